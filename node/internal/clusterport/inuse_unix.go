@@ -1,0 +1,7 @@
+//go:build unix
+
+package clusterport
+
+import "syscall"
+
+const errAddressInUse = syscall.EADDRINUSE
