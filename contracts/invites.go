@@ -1,9 +1,6 @@
 package contracts
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 // The operations on invites, by which nodes join.
 var (
