@@ -1,0 +1,156 @@
+// Package waiting holds the calls that the leader has parked, and wakes them
+// first come first served when a commit touches what they wait for. No wake is
+// lost: one that comes between a call's attempt and its parking makes it try
+// again, and one that a call cannot use is passed on. The package makes no
+// compatibility promise.
+package waiting
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+)
+
+// Key names something that calls can wait for. Keys are hashes.
+type Key = uint64
+
+// Room is the set of parked calls.
+type Room struct {
+	limit int
+
+	mu      sync.Mutex
+	queues  map[Key][]*Ticket // by arrival
+	tickets int
+	arrived uint64
+	// lastWake has the index of the last commit that woke any key of a bucket.
+	// Keys that share a bucket cost each other a needless attempt at most.
+	lastWake [1 << 12]uint64
+}
+
+// NewRoom makes a room for at most limit calls.
+func NewRoom(limit int) *Room { return &Room{limit: limit, queues: map[Key][]*Ticket{}} }
+
+// Ticket is one call's place. It keeps that place through its attempts.
+type Ticket struct {
+	room   *Room
+	number uint64
+	signal chan struct{}
+	keys   []Key
+	asleep bool
+	turn   []Key // the wakes that it was given and nobody else
+}
+
+// Enter gives a ticket, or nil if the room is full. The caller must Leave.
+func (r *Room) Enter() *Ticket {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.tickets >= r.limit {
+		return nil
+	}
+	r.tickets++
+	r.arrived++
+	return &Ticket{room: r, number: r.arrived, signal: make(chan struct{}, 1)}
+}
+
+// Len is the number of calls in the room.
+func (r *Room) Len() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.tickets
+}
+
+// Wake tells the first sleeper on key, or all, that the commit at index may
+// have given them what they wait for.
+func (r *Room) Wake(index uint64, key Key, all bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lastWake[key%Key(len(r.lastWake))] = index
+	r.rouse(key, all)
+}
+
+func (r *Room) rouse(key Key, all bool) {
+	for _, t := range r.queues[key] {
+		if !t.asleep {
+			continue
+		}
+		t.asleep = false
+		t.signal <- struct{}{}
+		if !all {
+			t.turn = append(t.turn, key)
+			return
+		}
+	}
+}
+
+// Wait sleeps until one of keys is woken by a commit after seen, which is the
+// index of the state in which the call found that it has to wait. After an
+// error the ticket can only Leave.
+func (t *Ticket) Wait(ctx context.Context, keys []Key, seen uint64) error {
+	if !t.park(keys, seen) {
+		return ctx.Err()
+	}
+	select {
+	case <-t.signal:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t *Ticket) park(keys []Key, seen uint64) (asleep bool) {
+	r := t.room
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t.queue(keys)
+	t.asleep = !slices.ContainsFunc(keys, func(key Key) bool { return r.lastWake[key%Key(len(r.lastWake))] > seen })
+	if t.asleep {
+		// A key that still blocks this call blocks those behind it too.
+		t.turn = slices.DeleteFunc(t.turn, func(key Key) bool { return slices.Contains(keys, key) })
+		t.passOn(t.turn)
+	}
+	return t.asleep
+}
+
+// Leave gives up the place. What the call took, or failed to take, may leave
+// something for the next in each of its queues.
+func (t *Ticket) Leave() {
+	t.room.mu.Lock()
+	defer t.room.mu.Unlock()
+	t.room.tickets--
+	t.queue(nil)
+	t.passOn(t.turn)
+}
+
+func (t *Ticket) passOn(keys []Key) {
+	t.turn = nil
+	for _, key := range keys {
+		t.room.rouse(key, false)
+	}
+}
+
+// queue puts the ticket in the queues of keys, and in no other.
+func (t *Ticket) queue(keys []Key) {
+	if slices.Equal(t.keys, keys) {
+		return
+	}
+	queues := t.room.queues
+	for _, key := range t.keys {
+		if at, found := t.place(queues[key]); found {
+			queues[key] = slices.Delete(queues[key], at, at+1)
+		}
+		if len(queues[key]) == 0 {
+			delete(queues, key)
+		}
+	}
+	t.keys = slices.Clone(keys)
+	for _, key := range keys {
+		if at, found := t.place(queues[key]); !found {
+			queues[key] = slices.Insert(queues[key], at, t)
+		}
+	}
+}
+
+func (t *Ticket) place(queue []*Ticket) (int, bool) {
+	return slices.BinarySearchFunc(queue, t.number, func(other *Ticket, number uint64) int { return cmp.Compare(other.number, number) })
+}
