@@ -1,0 +1,5 @@
+//go:build !unix
+
+package listener
+
+func fileLimit() int { return 1 << 20 }
