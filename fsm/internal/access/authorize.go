@@ -1,0 +1,75 @@
+// Package access keeps accounts, tokens, domains and roles, and decides who may
+// do what. It stores the hash of a token, never the token.
+//
+// The package makes no compatibility promise.
+package access
+
+import (
+	"cmp"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// Register adds the area's operations.
+func Register(r *ops.Registry) {
+	ops.Write(r, contracts.AccountCreate, createAccount, showNewAccount[contracts.CreateAccount])
+	ops.Write(r, contracts.AgentCreate, createAgent, showNewAccount[contracts.CreateAgent])
+	ops.Read(r, contracts.AccountWhoami, whoami)
+	ops.Write(r, contracts.TokenCreate, createToken, showNewToken)
+	ops.Read(r, contracts.TokenList, listTokens)
+	ops.Write(r, contracts.TokenRevoke, revokeToken, ops.NoAnswer)
+	ops.Write(r, contracts.DomainCreate, createDomain, showDomain[contracts.CreateDomain])
+	ops.Read(r, contracts.DomainGet, getDomain)
+	ops.Write(r, contracts.DomainSet, setDomain, showDomain[contracts.SetDomain])
+	ops.Write(r, contracts.RoleAssign, assignRole, showAssignment)
+}
+
+// Authenticate finds the account that a token acts as, outside any domain.
+func Authenticate(tx *store.Tx, hash [32]byte) (ops.Principal, error) {
+	id := SecretID(hash)
+	t := tokens.Get(tx, store.K().Tail(id))
+	if t == nil || t.hash != string(hash[:]) || t.expires != 0 && t.expires <= tx.Now {
+		return ops.Principal{}, contracts.ErrUnauthenticated.Errorf(
+			"the token is not known to this swarm, has expired or was revoked: ask an admin for a new one")
+	}
+	a := accounts.Get(tx, store.K().Tail(t.account))
+	return ops.Principal{Account: t.account, Kind: a.kind, ServerAdmin: a.serverAdmin, TokenID: id, TokenExpires: t.expires}, nil
+}
+
+// Authorize is the way into every operation. It binds the transaction to the
+// call's domain, or to the swarm if the operation has none.
+func Authorize(tx *store.Tx, hash [32]byte, op *contracts.Operation, domain string) (ops.Principal, error) {
+	tx.Bind(store.Swarm)
+	p, err := Authenticate(tx, hash)
+	if err != nil {
+		return p, err
+	}
+	if op.SwarmWide() {
+		if !p.May(op.Permission()) {
+			return p, contracts.ErrDenied.Errorf("%s is for server admins, and %q is none: ask one, or use the owner's token", op.Name(), p.Account)
+		}
+		return p, nil
+	}
+
+	p.Domain = cmp.Or(domain, contracts.DefaultDomain)
+	var held *role
+	if Enter(tx, p.Domain) {
+		held = roles.Get(tx, store.K().Tail(p.Account))
+	}
+	if held == nil {
+		return p, contracts.ErrNotFound.Errorf(
+			"there is no domain %.200q in which %q has a role: check the name, or ask its admin to use role.assign", p.Domain, p.Account)
+	}
+	p.Role, p.AllowedTypes = held.role, held.allowedTypes
+	if !p.May(op.Permission()) {
+		return p, contracts.ErrDenied.Errorf("%q has the role %s in domain %q, which does not allow %s: ask an admin of the domain",
+			p.Account, p.Role, p.Domain, op.Name())
+	}
+	return p, nil
+}
+
+// WaitKey is woken when an account loses a token or changes its role, so that
+// its waiting calls are authorized again.
+func WaitKey(account string) store.WaitKey { return store.Swarm.WaitKey(store.Accounts, account) }

@@ -1,0 +1,116 @@
+package access
+
+import (
+	"iter"
+	"time"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// DomainChanged is the type of the event that follows domain.set.
+const DomainChanged = "domain.changed"
+
+var (
+	// domainNames maps a name to its number. The empty name has the last
+	// number that was given out.
+	domainNames    = store.SwarmTable[store.Count](store.DomainNames)
+	domainSettings = store.DomainTable[settings](store.DomainSettings) // one row
+)
+
+type settings struct {
+	name           string
+	retention      int64
+	maxDepth       int
+	maxDescendants int
+}
+
+func (s *settings) Fields(c *store.Codec) {
+	store.String(c, 1, &s.name)
+	store.Int(c, 2, &s.retention)
+	store.Int(c, 3, &s.maxDepth)
+	store.Int(c, 4, &s.maxDescendants)
+}
+
+func (s *settings) show() contracts.Domain {
+	return contracts.Domain{
+		Name: s.name, Retention: contracts.Duration(time.Duration(s.retention) * time.Microsecond),
+		MaxDepth: s.maxDepth, MaxDescendants: s.maxDescendants,
+	}
+}
+
+// Settings returns the settings of the transaction's domain.
+func Settings(tx *store.Tx) contracts.Domain { return domainSettings.Get(tx, nil).show() }
+
+// Enter binds the transaction to the domain of that name, if there is one. It
+// checks no role, so it is not for a handler's caller to direct.
+func Enter(tx *store.Tx, name string) bool {
+	number := domainNames.Get(tx, store.K().Tail(name))
+	if number == nil || name == "" {
+		return false
+	}
+	tx.Bind(store.Domain(number.N))
+	return true
+}
+
+// EachDomain binds the transaction to every domain in turn, and yields its name.
+func EachDomain(tx *store.Tx) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		defer tx.Bind(tx.Domain())
+		for name, number := range domainNames.Scan(tx, nil) {
+			if tx.Bind(store.Domain(number.N)); name != "" && !yield(name.Tail()) {
+				return
+			}
+		}
+	}
+}
+
+func addDomain(tx *store.Tx, name, admin string) *settings {
+	number := domainNames.GetOrZero(tx, nil)
+	number.N++
+	domainNames.Put(tx, nil, number)
+	domainNames.Put(tx, store.K().Tail(name), number)
+
+	defer tx.Bind(tx.Domain())
+	tx.Bind(store.Domain(number.N))
+	s := &settings{name, contracts.DefaultRetention.Microseconds(), contracts.DefaultMaxDepth, contracts.DefaultMaxDescendants}
+	domainSettings.Put(tx, nil, s)
+	setRole(tx, name, admin, &role{role: contracts.RoleAdmin})
+	return s
+}
+
+func createDomain(tx *store.Tx, c *ops.Call, in *contracts.CreateDomain) (*settings, error) {
+	if domainNames.Get(tx, store.K().Tail(in.Name)) != nil {
+		return nil, contracts.ErrConflict.Errorf("there is a domain %q already: pick another name", in.Name)
+	}
+	if err := canHold(tx, in.Admin, contracts.RoleAdmin); err != nil {
+		return nil, err
+	}
+	tx.Emit(store.Event{Type: "domain.created", Subject: in.Name, Principal: c.Caller.Account})
+	return addDomain(tx, in.Name, in.Admin), nil
+}
+
+func getDomain(tx *store.Tx, _ *ops.Call, _ *contracts.GetDomain) (*contracts.OneDomain, error) {
+	return &contracts.OneDomain{Domain: Settings(tx)}, nil
+}
+
+func setDomain(tx *store.Tx, c *ops.Call, in *contracts.SetDomain) (*settings, error) {
+	s := domainSettings.Get(tx, nil)
+	if in.Retention != nil {
+		s.retention = ops.Micros(*in.Retention)
+	}
+	if in.MaxDepth != nil {
+		s.maxDepth = *in.MaxDepth
+	}
+	if in.MaxDescendants != nil {
+		s.maxDescendants = *in.MaxDescendants
+	}
+	domainSettings.Put(tx, nil, s)
+	tx.Emit(store.Event{Type: DomainChanged, Subject: s.name, Principal: c.Caller.Account})
+	return s, nil
+}
+
+func showDomain[In any](_ *store.Tx, _ *ops.Call, _ *In, s *settings) (*contracts.OneDomain, error) {
+	return &contracts.OneDomain{Domain: s.show()}, nil
+}

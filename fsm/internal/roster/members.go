@@ -1,0 +1,200 @@
+// Package roster keeps the swarm's members, the invites by which they join, and
+// the format version of its entries.
+//
+// A member's state only moves forward, from member through leaving to removed,
+// and no two that are in the first state share a name.
+//
+// The package makes no compatibility promise.
+package roster
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// State is how far a member is on its way out.
+type State uint8
+
+// The states, in their order.
+const (
+	Active State = iota
+	Leaving
+	Removed
+)
+
+// Member is a node as the log knows it. The fields with tags are what the node
+// says of itself; the roster sets the others.
+type Member struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Addr is a hint of where its cluster port is. Gossip knows better.
+	Addr string `json:"addr"`
+	// Replica means that it never votes.
+	Replica bool `json:"replica"`
+	// Version is the highest entry format version that it can apply.
+	Version  uint16            `json:"version"`
+	Labels   map[string]string `json:"labels"`
+	Capacity map[string]int    `json:"capacity"`
+
+	State    State
+	JoinedAt time.Time
+}
+
+var members = store.SwarmTable[member](store.Members) // by id
+
+type member struct {
+	name, addr string
+	replica    bool
+	version    uint16
+	state      State
+	joinedAt   int64
+	labels     []label
+	capacity   []resource
+}
+
+func (m *member) Fields(c *store.Codec) {
+	store.String(c, 1, &m.name)
+	store.String(c, 2, &m.addr)
+	store.Bool(c, 3, &m.replica)
+	store.Uint(c, 4, &m.version)
+	store.Uint(c, 5, &m.state)
+	store.Int(c, 6, &m.joinedAt)
+	store.List(c, 7, &m.labels)
+	store.List(c, 8, &m.capacity)
+}
+
+type label struct{ name, value string }
+
+func (l *label) Fields(c *store.Codec) {
+	store.String(c, 1, &l.name)
+	store.String(c, 2, &l.value)
+}
+
+type resource struct {
+	name  string
+	units int
+}
+
+func (r *resource) Fields(c *store.Codec) {
+	store.String(c, 1, &r.name)
+	store.Int(c, 2, &r.units)
+}
+
+func (m *member) show(id string) *Member {
+	out := &Member{
+		ID: id, Name: m.name, Addr: m.addr, Replica: m.replica, Version: m.version,
+		Labels: map[string]string{}, Capacity: map[string]int{}, State: m.state, JoinedAt: ops.Time(m.joinedAt),
+	}
+	for _, l := range m.labels {
+		out.Labels[l.name] = l.value
+	}
+	for _, r := range m.capacity {
+		out.Capacity[r.name] = r.units
+	}
+	return out
+}
+
+// Members returns every member, the removed ones too, by id.
+func Members(tx *store.Tx) []Member {
+	var all []Member
+	for id, m := range members.Scan(tx, nil) {
+		all = append(all, *m.show(id.Tail()))
+	}
+	return all
+}
+
+// Find returns the member with an id, or nil.
+func Find(tx *store.Tx, id string) *Member {
+	if m := members.Get(tx, store.K().Tail(id)); m != nil {
+		return m.show(id)
+	}
+	return nil
+}
+
+// Admit adds a member, or updates the one with its id. The member whose id is
+// replaces, if any, starts leaving and so gives up its name.
+func Admit(tx *store.Tx, in Member, replaces string) error {
+	if in.ID == "" || in.Name == "" {
+		return contracts.ErrInvalid.Errorf("a member needs an id and a name")
+	}
+	m := &member{joinedAt: tx.Now}
+	if old := members.Get(tx, store.K().Tail(in.ID)); old != nil {
+		if old.state != Active {
+			return contracts.ErrDenied.Errorf("member %q has left or was removed: move its data folder away, and join again", old.name)
+		}
+		m = old
+	} else {
+		tx.Emit(store.Event{Type: "member.joined", Subject: in.ID})
+	}
+	if replaces != "" && replaces != in.ID {
+		Advance(tx, replaces, Leaving)
+	}
+	m.name, m.addr, m.replica, m.version = freeName(tx, in, m.name), in.Addr, in.Replica, in.Version
+	m.labels, m.capacity = nil, nil
+	for _, name := range slices.Sorted(maps.Keys(in.Labels)) {
+		m.labels = append(m.labels, label{name, in.Labels[name]})
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Capacity)) {
+		m.capacity = append(m.capacity, resource{name, in.Capacity[name]})
+	}
+	members.Put(tx, store.K().Tail(in.ID), m)
+	return nil
+}
+
+// freeName gives the name that a member asks for, or if another has that, the
+// one that it has now, or else the wanted one with a number.
+func freeName(tx *store.Tx, in Member, current string) string {
+	taken := map[string]bool{}
+	for id, m := range members.Scan(tx, nil) {
+		taken[m.name] = taken[m.name] || m.state == Active && id.Tail() != in.ID
+	}
+	if taken[in.Name] && current != "" {
+		return current
+	}
+	name := in.Name
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprintf("%s-%d", in.Name, n)
+	}
+	return name
+}
+
+// Update is Admit for a member that is in the roster already.
+func Update(tx *store.Tx, in Member) error {
+	if Find(tx, in.ID) == nil {
+		return contracts.ErrNotFound.Errorf("no member has the id %q: the node has to join first", in.ID)
+	}
+	return Admit(tx, in, "")
+}
+
+// Advance moves a member on to a state, unless it is there or beyond. An id
+// that the roster lacks can be removed too, so that it is refused from now on.
+func Advance(tx *store.Tx, id string, to State) {
+	key := store.K().Tail(id)
+	m := members.Get(tx, key)
+	if m == nil && to == Removed {
+		m = &member{}
+	}
+	if m == nil || m.state >= to {
+		return
+	}
+	m.state = to
+	members.Put(tx, key, m)
+	if to == Removed {
+		tx.Emit(store.Event{Type: "member.removed", Subject: id})
+	}
+}
+
+// Clear forgets all members and invites, for a new incarnation.
+func Clear(tx *store.Tx) {
+	members.Drop(tx, nil)
+	for id, v := range invites.Scan(tx, nil) {
+		invites.Delete(tx, store.Key(id))
+		v.removal(id.Tail()).Cancel(tx)
+	}
+}

@@ -1,0 +1,56 @@
+package store
+
+// TableID is a table's byte in stored keys.
+type TableID byte
+
+// The ids of all tables, in one list so that no two share one. They are part of
+// the stored format: add at the end, and never use one again. 0 is the store's
+// own, and 255 is not to be used.
+const (
+	Timers TableID = iota + 1
+
+	Accounts
+	Tokens
+	TokensByAccount
+	DomainNames
+	DomainSettings
+	Roles
+	Memberships
+
+	Swarms
+	Members
+	Invites
+
+	MadeUpKeys
+	KeyGenerations
+	OwnKeys
+	OwnKeyCounts
+
+	Fences
+	Leases
+
+	Tasks
+	TaskNames
+	TaskRequests
+	TaskResults
+	TaskProgress
+	TaskAnswers
+	TaskQueue
+	TasksByState
+	TasksByFinish
+	TaskTypeCounts
+	TaskTally
+	TaskCompletions
+	TaskDedupKeys
+	TaskDependents
+	TaskDescendants
+	TaskFamilies
+	TaskCascades
+	TaskTypesClaimed
+	ChoicesByRequester
+
+	Locks
+
+	PrivateState
+	PrivateVersions
+)
