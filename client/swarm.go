@@ -1,0 +1,43 @@
+package client
+
+import (
+	"context"
+
+	"github.com/moot/moot/contracts"
+)
+
+// SwarmStatus shows the leader and the members, also without a quorum.
+func (c *Client) SwarmStatus(ctx context.Context, in contracts.GetStatus, opts ...Option) (contracts.Status, error) {
+	return Do(ctx, c, contracts.SwarmStatus, in, opts...)
+}
+
+// SwarmCA gives the certificate by which callers can check the members' TLS.
+func (c *Client) SwarmCA(ctx context.Context, in contracts.Empty, opts ...Option) (contracts.Authority, error) {
+	return Do(ctx, c, contracts.SwarmCA, in, opts...)
+}
+
+// SwarmLeave takes the node that is called out of the swarm for good, and stops
+// it. Over HTTP that is the first address, and never another.
+func (c *Client) SwarmLeave(ctx context.Context, in contracts.Empty, opts ...Option) (contracts.Removed, error) {
+	return Do(ctx, c, contracts.SwarmLeave, in, opts...)
+}
+
+// SwarmRemove takes a member out of the swarm for good.
+func (c *Client) SwarmRemove(ctx context.Context, in contracts.RemoveMember, opts ...Option) (contracts.Removed, error) {
+	return Do(ctx, c, contracts.SwarmRemove, in, opts...)
+}
+
+// InviteCreate makes an invite with which other nodes can join.
+func (c *Client) InviteCreate(ctx context.Context, in contracts.CreateInvite, opts ...Option) (contracts.NewInvite, error) {
+	return Do(ctx, c, contracts.InviteCreate, in, opts...)
+}
+
+// InviteList lists the invites, without their secrets.
+func (c *Client) InviteList(ctx context.Context, in contracts.ListInvites, opts ...Option) (contracts.Page[contracts.Invite], error) {
+	return Do(ctx, c, contracts.InviteList, in, opts...)
+}
+
+// InviteRevoke ends an invite. Nodes that joined with it stay.
+func (c *Client) InviteRevoke(ctx context.Context, in contracts.RevokeInvite, opts ...Option) (contracts.Invite, error) {
+	return Do(ctx, c, contracts.InviteRevoke, in, opts...)
+}
