@@ -98,7 +98,7 @@ func (c Config) withDefaults() (Config, error) {
 
 // tick is how often the node looks at its clocks, its disk and its leader.
 func (c Config) tick() time.Duration {
-	return max(min(c.ElectionTimeout/20, c.BreakAfter/10), time.Millisecond)
+	return max(min(c.ElectionTimeout/20, c.BreakAfter/10, 50*time.Millisecond), time.Millisecond)
 }
 
 func (c Config) forRaft(logger hclog.Logger) *raft.Config {

@@ -61,10 +61,10 @@ func (l *lifetime) spawn(task func()) bool {
 	return true
 }
 
-// wait returns when the node has stopped and its tasks have ended.
+// wait stops the node, and waits for its tasks. The lock lets an add that began earlier finish.
 func (l *lifetime) wait() {
 	l.mu.Lock()
-	<-l.ctx.Done()
+	l.stop(ErrClosed)
 	l.mu.Unlock()
 	l.tasks.Wait()
 }

@@ -186,7 +186,11 @@ func (a *applier[R]) resume() error {
 	a.applied.Store(a.machine.Applied())
 	newest := a.snapshots.acquire()
 	defer a.snapshots.release(newest)
+	term, _ := a.log.GetUint64([]byte(termKey))
 	if newest != nil {
+		if term < newest.Term {
+			return a.log.file.damaged(fmt.Errorf("its term is %d, and the snapshot's is %d", term, newest.Term))
+		}
 		if a.applied.Load() < newest.Index {
 			if err := a.snapshots.check(newest.state()); err != nil {
 				return err
@@ -202,12 +206,10 @@ func (a *applier[R]) resume() error {
 		return &DamageError{Path: a.snapshots.dir, Err: fmt.Errorf("no snapshot covers the entries below %d", first)}
 	case applied > last:
 		return a.log.file.damaged(fmt.Errorf("it ends at entry %d, and the state is at %d", last, applied))
-	case last == 0:
+	case last == 0 && term == 1:
 		// Founding saves term 1 and then the first record, and a crash in between would
 		// block a second try. No vote is ever cast in term 1, so it can be forgotten.
-		if term, _ := a.log.GetUint64([]byte(termKey)); term == 1 {
-			_ = a.log.SetUint64([]byte(termKey), 0)
-		}
+		_ = a.log.SetUint64([]byte(termKey), 0)
 	}
 	return a.life.fault()
 }

@@ -73,6 +73,7 @@ func (r *reign) openRound() uint64 {
 			alone = false
 			// A peer that is down is not dialled for each read: heartbeats find it again.
 			if p := r.peer(id); !p.failing {
+				p.asked = r.round
 				r.prompt(id, p)
 			}
 		}

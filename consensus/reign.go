@@ -38,6 +38,8 @@ type peer struct {
 	told      uint64
 	answered  signal
 	prompting bool
+	// asked is the last round in which the peer had a vote.
+	asked uint64
 	// failing is set when the last message failed, and reported when a warning has said so.
 	failing, reported bool
 	// receiving and installed are the indexes of snapshots.
@@ -196,7 +198,7 @@ func (r *reign) nextPrompt(p *peer, first, goOn bool) *raft.AppendEntriesRequest
 	defer r.mu.Unlock()
 	commit := min(p.match, r.raft.CommitIndex())
 	// Only reads keep the loop going: under load it would repeat what the entries say.
-	if !goOn || max(p.round, r.confirmed) >= r.round && (!first || commit <= p.told) {
+	if !goOn || max(p.round, r.confirmed) >= p.asked && (!first || commit <= p.told) {
 		p.prompting = false
 		if goOn && commit > p.told {
 			r.announceSoon()

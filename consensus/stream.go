@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // A checkpoint stream is streamMagic, then each file in order of name, then a head with no name:
@@ -176,7 +177,9 @@ func (u unpacker) head() (streamFile, error) {
 }
 
 func (u unpacker) body(path string, size int64) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); errors.Is(err, syscall.ENOTDIR) {
+		return fmt.Errorf("%w: one name is both a file and a folder", ErrBadStream)
+	} else if err != nil {
 		return err
 	}
 	return writeSynced(path, func(w io.Writer) error {
