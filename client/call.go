@@ -23,6 +23,7 @@ func (r *remote) Call(ctx context.Context, call contracts.Call) (json.RawMessage
 	began := time.Now()
 	e := effort{remote: r, writes: out.writes(), pinned: out.leaves(), since: began}
 	alone, parked := out.mayBeSlow(), false
+	var completed json.RawMessage
 	for ctx.Err() == nil {
 		var got answer
 		if alone {
@@ -41,9 +42,15 @@ func (r *remote) Call(ctx context.Context, call contracts.Call) (json.RawMessage
 				cut = out.wait() - time.Since(began)
 			}
 			if !parked || cut > 0 {
+				if out.op == contracts.TaskComplete.Operation {
+					completed = got.output
+				}
 				parked = true
+				at := time.Now()
 				got = r.sendAlone(ctx, got.node, out, cut)
-				e.refresh()
+				if time.Since(at) > time.Second { // waiting is not failing
+					e.refresh()
+				}
 			}
 			if got.cut {
 				e.unsure = true
@@ -57,11 +64,13 @@ func (r *remote) Call(ctx context.Context, call contracts.Call) (json.RawMessage
 			break
 		}
 	}
-	err = e.failure(ctx)
 	if parked && e.unsure && (ctx.Err() != nil || r.open.Err() != nil) {
 		r.recall(out)
 	}
-	return nil, err
+	if completed != nil {
+		return completed, nil // only the wait for a next task failed
+	}
+	return nil, e.failure(ctx)
 }
 
 // answer is what one try of one call gave: an output, or else a setback.

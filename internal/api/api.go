@@ -1,0 +1,136 @@
+// Package api is the HTTP door of a node. It turns requests into calls of a
+// [contracts.Caller] and their outcomes into responses, and holds no rule of
+// its own. Routes and the OpenAPI document come from the table of operations.
+//
+// It bounds the memory and the time that a caller can take up with a request's
+// bytes, and never the time that a call waits. So the server around it must set
+// no ReadTimeout or WriteTimeout.
+//
+// The package makes no compatibility promise.
+package api
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/moot/moot/contracts"
+)
+
+// Config is what the door opens onto.
+type Config struct {
+	// As gives the Caller of a bearer token, which may be unknown.
+	As func(token string) contracts.Caller
+	// Ready gives nil if the node can serve a write.
+	Ready func(ctx context.Context) error
+	// Metrics serves /metrics. It sees the request's Authorization header.
+	Metrics http.Handler
+	// Version is the release, for the OpenAPI document.
+	Version string
+	// Pprof serves profiles under /debug/pprof/.
+	Pprof bool
+	// Logger hears of faults in moot itself.
+	Logger *slog.Logger
+}
+
+const readyLimit = 3 * time.Second
+
+type door struct {
+	Config
+	openAPI func() ([]byte, error)
+
+	// A body or an answer may take stall, and beyond that must move at minRate.
+	stall  time.Duration
+	budget int64
+	held   atomic.Int64 // bytes of request bodies, counted against budget
+}
+
+// New gives the handler of the API's port.
+func New(cfg Config) http.Handler {
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
+	return &door{
+		Config:  cfg,
+		openAPI: sync.OnceValues(func() ([]byte, error) { return OpenAPI(cfg.Version) }),
+		stall:   15 * time.Second,
+		budget:  128 << 20,
+	}
+}
+
+func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength != 0 {
+		// Also where no route reads the body: net/http then does, to discard it.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(d.stall))
+	}
+	if err := d.route(w, r); err != nil {
+		d.refuse(w, r, err)
+	}
+}
+
+func (d *door) route(w http.ResponseWriter, r *http.Request) error {
+	path := r.URL.Path
+	if path == "/v1/batch" {
+		return d.serveBatch(w, r)
+	}
+	if rest, ok := strings.CutPrefix(path, "/v1/"); ok {
+		return d.serveCall(w, r, rest)
+	}
+	if name, ok := strings.CutPrefix(path+"/", "/debug/pprof/"); ok {
+		return d.serveProfile(w, r, strings.Trim(name, "/"))
+	}
+	serve := plainRoutes[path]
+	if serve == nil {
+		return noRoute(path)
+	}
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		return wrongMethod(w, "GET, HEAD", "use GET "+path)
+	}
+	return serve(d, w, r)
+}
+
+// plainRoutes need no token.
+var plainRoutes = map[string]func(*door, http.ResponseWriter, *http.Request) error{
+	"/healthz":      (*door).serveHealth,
+	"/readyz":       (*door).serveReady,
+	"/metrics":      (*door).serveMetrics,
+	"/openapi.json": (*door).serveOpenAPI,
+}
+
+// serveHealth asks nothing of the node: clients use it to tell a process that
+// hangs from one that waits.
+func (d *door) serveHealth(w http.ResponseWriter, _ *http.Request) error {
+	d.send(w, http.StatusOK, textType, []byte("ok"))
+	return nil
+}
+
+func (d *door) serveReady(w http.ResponseWriter, r *http.Request) error {
+	ctx, cancel := context.WithTimeout(r.Context(), readyLimit)
+	defer cancel()
+	if err := d.Ready(ctx); err != nil {
+		if problem := contracts.AsError(err); problem.Code != contracts.ErrInternal {
+			return contracts.ErrNoQuorum.Errorf("%s", problem.Detail)
+		}
+		return contracts.ErrNoQuorum.Errorf(`this node cannot serve a write now (%v): "moot status" says what is wrong`, err)
+	}
+	return d.serveHealth(w, r)
+}
+
+func (d *door) serveMetrics(w http.ResponseWriter, r *http.Request) error {
+	if d.Metrics == nil {
+		return contracts.ErrNotFound.Errorf("this node keeps no metrics: ask another")
+	}
+	d.Metrics.ServeHTTP(d.paced(w), r)
+	return nil
+}
+
+func (d *door) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
+	document, err := d.openAPI()
+	if err == nil {
+		d.send(w, http.StatusOK, jsonType, document)
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/moot/moot/contracts"
+)
+
+const overview = `Each operation is a POST whose body is a JSON object, whatever the Content-Type says. ` +
+	`An empty body is {}. Reads also take GET with query parameters. Any node takes any call. ` +
+	`Errors are RFC 9457 problems with a stable code, and a detail that says what to do next.`
+
+type document struct {
+	OpenAPI string `json:"openapi"`
+	Info    struct {
+		Title       string `json:"title"`
+		Version     string `json:"version"`
+		Description string `json:"description"`
+	} `json:"info"`
+	Security   []map[string][]string `json:"security"`
+	Paths      map[string]pathItem   `json:"paths"`
+	Components struct {
+		Schemas         map[string]*schema           `json:"schemas"`
+		Parameters      map[string]parameter         `json:"parameters"`
+		Responses       map[string]content           `json:"responses"`
+		SecuritySchemes map[string]map[string]string `json:"securitySchemes"`
+	} `json:"components"`
+}
+
+type pathItem struct {
+	Get  *endpoint `json:"get,omitzero"`
+	Post *endpoint `json:"post,omitzero"`
+}
+
+type endpoint struct {
+	ID          string                `json:"operationId"`
+	Summary     string                `json:"summary"`
+	Description string                `json:"description,omitzero"`
+	Tags        []string              `json:"tags"`
+	Security    []map[string][]string `json:"security,omitzero"`
+	Parameters  []parameter           `json:"parameters,omitzero"`
+	RequestBody *content              `json:"requestBody,omitzero"`
+	Responses   map[string]content    `json:"responses"`
+}
+
+type parameter struct {
+	Ref         string  `json:"$ref,omitzero"`
+	Name        string  `json:"name,omitzero"`
+	In          string  `json:"in,omitzero"`
+	Description string  `json:"description,omitzero"`
+	Required    bool    `json:"required,omitzero"`
+	Schema      *schema `json:"schema,omitzero"`
+}
+
+// content is a request body or a response.
+type content struct {
+	Ref         string                        `json:"$ref,omitzero"`
+	Description string                        `json:"description,omitzero"`
+	Required    bool                          `json:"required,omitzero"`
+	Content     map[string]map[string]*schema `json:"content,omitzero"`
+}
+
+func contentOf(description, mediaType string, s *schema) content {
+	return content{Description: description, Content: map[string]map[string]*schema{mediaType: {"schema": s}}}
+}
+
+func responses(success content) map[string]content {
+	return map[string]content{"200": success, "default": {Ref: "#/components/responses/Problem"}}
+}
+
+// OpenAPI gives the OpenAPI 3.1 document of a release.
+func OpenAPI(version string) ([]byte, error) {
+	c := &catalog{named: map[string]*schema{}, outputs: map[reflect.Type]bool{}}
+	for _, op := range contracts.Operations() {
+		c.describe(op.OutputType(), asOutput)
+	}
+	doc := document{OpenAPI: "3.1.0", Security: []map[string][]string{{"token": {}}}, Paths: fixedPaths(c)}
+	doc.Info.Title, doc.Info.Version, doc.Info.Description = "moot", cmp.Or(version, "unknown"), overview
+	for _, op := range contracts.Operations() {
+		doc.Paths[routeOf(op)] = pathOf(c, op)
+	}
+	doc.Components.Schemas = c.named
+	doc.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
+	doc.Components.Responses = map[string]content{
+		"Problem": contentOf("A refusal or a failure. A write was not done, unless the code is outcome_unknown.",
+			problemType, c.describe(reflect.TypeFor[contracts.Error](), asOutput)),
+	}
+	doc.Components.Parameters = map[string]parameter{
+		"domain": {Name: "domain", In: "path", Required: true, Schema: &schema{Type: "string"},
+			Description: `The domain. The first is named "default".`},
+		"key": {Name: keyHeader, In: "header", Schema: &schema{Type: "string"},
+			Description: "For 24 hours, a repeat by the same account gets the first answer, on any node."},
+		"fence": {Name: fenceHeader, In: "header", Schema: &schema{Type: "integer", Format: "int64", Minimum: new(1)},
+			Description: "The write happens only if this lease is still the caller's."},
+	}
+	return json.Marshal(doc, json.Deterministic(true), jsontext.WithIndent("  "))
+}
+
+func pathOf(c *catalog, op *contracts.Operation) pathItem {
+	noun, _, _ := strings.Cut(op.Name(), ".")
+	post := endpoint{
+		ID: strings.ReplaceAll(op.Name(), ".", "_"), Summary: op.Help(), Tags: []string{noun},
+		Description: fmt.Sprintf("It needs the permission %s.", op.Permission()),
+		Responses:   responses(contentOf("The output.", jsonType, c.describe(op.OutputType(), asOutput))),
+	}
+	if !op.SwarmWide() {
+		post.Parameters = []parameter{{Ref: "#/components/parameters/domain"}}
+	}
+	get, body := post, contentOf("", jsonType, c.describe(op.InputType(), asInput))
+	post.RequestBody = &body
+	for _, f := range fieldsOf(op.InputType()) {
+		body.Required = body.Required || !f.optional
+		get.Parameters = append(get.Parameters, parameter{
+			Name: f.name, In: "query", Description: f.help, Required: !f.optional, Schema: c.describe(f.typ, asInput),
+		})
+	}
+	if op.Writes() {
+		post.Parameters = append(post.Parameters, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
+		return pathItem{Post: &post}
+	}
+	get.ID += "_by_query"
+	return pathItem{Get: &get, Post: &post}
+}
+
+func fixedPaths(c *catalog) map[string]pathItem {
+	open := func(id, summary, mediaType, kind string) pathItem {
+		return pathItem{Get: &endpoint{
+			ID: id, Summary: summary, Tags: []string{"node"}, Security: []map[string][]string{},
+			Responses: responses(contentOf("Success.", mediaType, &schema{Type: kind})),
+		}}
+	}
+	results := contentOf("A result for each call.", jsonType, c.describe(reflect.TypeFor[contracts.BatchReplies](), asOutput))
+	calls := contentOf("", jsonType, c.describe(reflect.TypeFor[contracts.Batch](), asInput))
+	calls.Required = true
+	return map[string]pathItem{
+		"/healthz":      open("healthz", "Tell that the process runs.", "text/plain", "string"),
+		"/readyz":       open("readyz", "Tell whether the node can serve a write.", "text/plain", "string"),
+		"/metrics":      open("metrics", "Give the node's metrics, for Prometheus.", "text/plain", "string"),
+		"/openapi.json": open("openapi", "Give this document.", jsonType, "object"),
+		"/v1/batch": {Post: &endpoint{
+			ID: "batch", Summary: "Run up to 1,000 calls, of 8 MiB in all, in order. They fail one by one.",
+			Tags: []string{"batch"}, RequestBody: &calls, Responses: responses(results),
+		}},
+	}
+}
