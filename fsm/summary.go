@@ -6,6 +6,7 @@ import (
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/tasks"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
@@ -95,7 +96,7 @@ type DomainCounts struct {
 func (m *Machine) Counts() (all []DomainCounts, err error) {
 	err = m.store.View(func(tx *store.Tx) error {
 		for name := range access.EachDomain(tx) {
-			all = append(all, DomainCounts{Domain: name})
+			all = append(all, DomainCounts{name, tasks.Totals(tx)})
 		}
 		return nil
 	})

@@ -1,0 +1,93 @@
+package tasks
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// list reads only rows that it shows. That decides the order: oldest first,
+// except that a list of one state and all types goes type by type.
+func list(tx *store.Tx, c *ops.Call, in *contracts.ListTasks) (*contracts.Page[contracts.Task], error) {
+	after, afterKind, err := parseCursor(in.After)
+	if err != nil {
+		return nil, err
+	}
+	states := []state{queued, claimed, waiting, done, canceled}
+	if in.State != "" {
+		states = slices.DeleteFunc(states, func(s state) bool { return stateNames[s] != in.State })
+	}
+	var found iter.Seq[uint64]
+	switch {
+	case in.RequestType != "":
+		found = ofType(tx, states, in.RequestType, after)
+	case in.State != "":
+		found = numbers(byState.After(tx, store.K().Byte(byte(states[0])), store.Parts(store.K().Str(afterKind).Uint(after))))
+	default:
+		found = numbers(tasks.After(tx, nil, store.Parts(keyOf(after))))
+	}
+
+	pager := ops.NewPager[contracts.Task](in.Limit)
+	for seq := range found {
+		t := load(tx, seq)
+		item, size := t.show(tx, c)
+		next := cursor(seq)
+		if in.RequestType == "" && in.State != "" {
+			next += ":" + t.kind
+		}
+		if !pager.Add(item, next, size) {
+			break
+		}
+	}
+	return pager.Page(), nil
+}
+
+// numbers yields the task numbers with which the rows' keys end.
+func numbers[R any](rows iter.Seq2[store.Parts, *R]) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for key := range rows {
+			if !yield(seqOf(key[len(key)-keySize:])) {
+				return
+			}
+		}
+	}
+}
+
+// ofType merges the tasks of one type from the indexes of several states.
+func ofType(tx *store.Tx, states []state, kind string, after uint64) iter.Seq[uint64] {
+	const none = ^uint64(0)
+	next := func(s state, after uint64) uint64 {
+		for seq := range numbers(byState.After(tx, store.K().Byte(byte(s)).Str(kind), store.Parts(keyOf(after)))) {
+			return seq
+		}
+		return none
+	}
+	return func(yield func(uint64) bool) {
+		heads := make([]uint64, len(states))
+		for i, s := range states {
+			heads[i] = next(s, after)
+		}
+		for seq := slices.Min(heads); seq != none && yield(seq); seq = slices.Min(heads) {
+			i := slices.Index(heads, seq)
+			heads[i] = next(states[i], seq)
+		}
+	}
+}
+
+func cursor(seq uint64) string { return strconv.FormatUint(seq, 10) }
+
+func parseCursor(after string) (seq uint64, kind string, err error) {
+	if after == "" {
+		return 0, "", nil
+	}
+	digits, kind, _ := strings.Cut(after, ":")
+	if seq, err = strconv.ParseUint(digits, 10, 64); err != nil {
+		return 0, "", contracts.ErrInvalid.Errorf("after is %.200q, which no page gave as its next: pass that unchanged, or leave after out", after)
+	}
+	return seq, kind, nil
+}

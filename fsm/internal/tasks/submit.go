@@ -1,0 +1,165 @@
+package tasks
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// maxTypesCompared bounds the search for the name that a submitter meant.
+const maxTypesCompared = 200
+
+type submission struct {
+	seq       uint64
+	duplicate bool
+	// queued says that the first answer showed a new task, and not one that was
+	// there already or that ended at once.
+	queued    bool
+	unclaimed bool
+}
+
+func (s *submission) Fields(c *store.Codec) {
+	store.Uint(c, 1, &s.seq)
+	store.Bool(c, 2, &s.duplicate)
+	store.Bool(c, 3, &s.queued)
+	store.Bool(c, 4, &s.unclaimed)
+}
+
+func (limit capacity) submit(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask) (*submission, error) {
+	if err := checkEnvelope(c, in); err != nil {
+		return nil, err
+	}
+	r := newRequest(tx, c, in)
+	if first, err := findFirst(tx, in, r.content); err != nil {
+		return nil, err
+	} else if first != nil {
+		return &submission{seq: first.seq, duplicate: true}, nil
+	}
+	y := tallies.GetOrZero(tx, nil)
+	if err := limit.check(y); err != nil {
+		return nil, err
+	}
+
+	t := &task{
+		seq: y.lastSeq + 1, id: in.RequestID, named: in.RequestID != "", kind: in.RequestType,
+		requester: c.Caller.Account, traceID: in.TraceID, priority: in.Priority, maxAttempts: in.MaxAttempts,
+		notBefore: r.notBefore, deadline: ops.Moment(tx, in.Deadline), dedupKey: in.DedupKey,
+	}
+	if err := t.joinParent(tx, c, in.CauseRef); err != nil {
+		return nil, err
+	}
+	for _, id := range in.DependsOn {
+		dependency, err := find(tx, "depends_on", id)
+		if err != nil {
+			return nil, err
+		}
+		r.dependencies = append(r.dependencies, dependency.seq)
+	}
+	if t.traceID == "" {
+		t.traceID = hex.EncodeToString(c.Seed[:])
+	}
+	if t.named {
+		names.Put(tx, store.K().Tail(t.id), &number{t.seq})
+	} else {
+		t.id = newID(tx.Now, t.seq, c.Seed)
+	}
+	t.requestSize = len(r.payload) + ops.TextSize(r.allowedTypes...) + ops.TextSize(r.dependsOn...) +
+		ops.TextSize(t.id, t.kind, t.requester, t.traceID, t.cause, t.dedupKey, r.sessionID, r.threadID, c.Caller.Domain)
+	requests.Put(tx, keyOf(t.seq), r)
+	t.emit(tx, "task.submitted", c.Caller.Account)
+
+	if t.deadline != 0 && t.deadline <= tx.Now {
+		t.endAtDeadline(tx)
+	} else if reason := t.dependOn(tx, r.dependencies); reason != "" {
+		t.end(tx, "", contracts.ResultFailed, &result{reason: reason})
+	} else {
+		t.move(tx, queued)
+	}
+	return &submission{seq: t.seq, queued: t.state == queued, unclaimed: typesClaimed.Get(tx, store.K().Tail(t.kind)) == nil}, nil
+}
+
+func checkEnvelope(c *ops.Call, in *contracts.SubmitTask) error {
+	if in.DomainID != "" && in.DomainID != c.Caller.Domain {
+		return contracts.ErrInvalid.Errorf("domain_id is %q, but the call is in domain %q: leave it out", in.DomainID, c.Caller.Domain)
+	}
+	if user := in.Requester.InternalUserID; user != "" && user != c.Caller.Account {
+		return contracts.ErrInvalid.Errorf("requester.internal_user_id is %q, but the token acts as %q: leave it out", user, c.Caller.Account)
+	}
+	return nil
+}
+
+func newRequest(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask) *request {
+	r := &request{
+		payload: string(in.RequestPayload), formatVersion: in.FormatVersion, threadID: in.ThreadID,
+		sessionID: cmp.Or(in.Requester.SessionID, c.Caller.TokenID), submittedAt: tx.Now, notBefore: ops.Moment(tx, in.NotBefore),
+		role: c.Caller.Role, learn: c.Caller.Decide(contracts.MayAsk) == contracts.AllowedAndLearns, allowedTypes: c.Caller.AllowedTypes,
+		dependsOn: in.DependsOn,
+	}
+	// Session and trace are left out: a submitter that starts again has new ones.
+	d := newDigest()
+	d.texts(in.RequestType, r.payload, in.ThreadID, in.CauseRef, in.DedupKey)
+	d.texts(in.DependsOn...)
+	d.numbers(int64(in.FormatVersion), int64(in.Priority), int64(in.MaxAttempts),
+		in.Deadline.At.UnixMicro(), int64(in.Deadline.In), in.NotBefore.At.UnixMicro(), int64(in.NotBefore.In))
+	r.content = d.Sum64()
+	return r
+}
+
+// findFirst returns the task that a submission repeats, if any.
+func findFirst(tx *store.Tx, in *contracts.SubmitTask, content uint64) (*task, error) {
+	if in.RequestID != "" {
+		if t := lookUp(tx, in.RequestID); t != nil {
+			if requests.Get(tx, keyOf(t.seq)).content != content {
+				return nil, contracts.ErrConflict.Errorf("there is a task %q already, with other content: give this one another request_id", t.id)
+			}
+			return t, nil
+		}
+	}
+	if in.DedupKey != "" {
+		if n := dedupKeys.Get(tx, store.K().Tail(in.DedupKey)); n != nil {
+			t := load(tx, n.seq)
+			t.duplicates++
+			t.save(tx)
+			return t, nil
+		}
+	}
+	return nil, nil
+}
+
+func showSubmitted(tx *store.Tx, c *ops.Call, _ *contracts.SubmitTask, s *submission) (*contracts.Submitted, error) {
+	t, err := stillKept(tx, s.seq)
+	if err != nil {
+		return nil, err
+	}
+	out := &contracts.Submitted{Duplicate: s.duplicate, Warnings: []string{}}
+	if s.queued {
+		out.Task = t.showAsSubmitted(c, requests.Get(tx, keyOf(t.seq)))
+	} else {
+		out.Task = t.showAfterWrite(tx, c, 0)
+	}
+	if s.unclaimed {
+		out.Warnings = append(out.Warnings, unclaimedWarning(tx, t.kind))
+	}
+	return out, nil
+}
+
+func unclaimedWarning(tx *store.Tx, kind string) string {
+	var known []string
+	for other := range typesClaimed.Scan(tx, nil) {
+		if other.Tail() != kind {
+			known = append(known, other.Tail())
+		}
+		if len(known) == maxTypesCompared {
+			break
+		}
+	}
+	warning := fmt.Sprintf("nobody has ever claimed tasks of type %q in this domain: start a worker for it", kind)
+	if len(known) > 0 {
+		warning += fmt.Sprintf(", or check the name (the nearest known is %q)", contracts.Nearest(kind, known))
+	}
+	return warning
+}
