@@ -63,13 +63,16 @@ func (delegate) MergeRemoteState([]byte, bool)   {}
 type libraryLog struct{ pool *Pool }
 
 func (l libraryLog) Write(line []byte) (int, error) {
-	p, text := l.pool, strings.TrimSpace(string(line))
+	l.pool.logLibraryLine(strings.TrimSpace(string(line)))
+	return len(line), nil
+}
+
+func (p *Pool) logLibraryLine(line string) {
 	switch {
 	case p.life.Err() != nil: // memberlist's timers outlive Close.
-	case strings.Contains(text, "over TCP but UDP probes failed") && p.network.seemsDeaf():
+	case strings.Contains(line, "over TCP but UDP probes failed") && p.network.seemsDeaf():
 		p.cfg.Logger.Warn("members answer over TCP but not over UDP: open the cluster port for UDP too")
 	default:
-		p.cfg.Logger.Debug("memberlist", "line", text)
+		p.cfg.Logger.Debug("memberlist", "line", line)
 	}
-	return len(line), nil
 }

@@ -36,7 +36,7 @@ func TestProbesCarryDigestsAndSkew(t *testing.T) {
 func TestRefreshGetsTheDigestOfNow(t *testing.T) {
 	var applied atomic.Uint64
 	a := start(t, "a", noProbes, reporting(&applied))
-	b := start(t, "b", via(a), reporting(&applied))
+	b := start(t, "b", via(a), noProbes, reporting(&applied))
 	c := start(t, "c", via(a), noProbes, reporting(&applied))
 	allMeet(t, a, b)
 	allMeet(t, a, c)

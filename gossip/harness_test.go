@@ -134,7 +134,9 @@ func via(peer *testNode) func(*Config) {
 	return func(c *Config) { c.Peers = append(c.Peers, Peer{Addr: peer.addr}) }
 }
 
-// noProbes leaves a test only what does not come from failure detection.
+// noProbes leaves a test only what does not come from failure detection. In a
+// pool of three, all need it: a node that is asked to probe for another would
+// keep a goroutine for half its interval.
 func noProbes(c *Config) { c.ProbeInterval = time.Hour }
 
 func (n *testNode) member(id string) Member {

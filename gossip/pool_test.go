@@ -52,12 +52,13 @@ func TestGracefulStopNeedsNoProbe(t *testing.T) {
 
 func TestReturnAtANewAddressBeforeTheDeathIsNoticed(t *testing.T) {
 	a := start(t, "a", noProbes)
-	old := start(t, "b", via(a))
+	old := start(t, "b", noProbes, via(a))
 	allMeet(t, a, old)
 	old.unplugged.Store(true)
 	// Its clock is no guide to which run is the newer.
-	b := start(t, "b", via(a), func(c *Config) { c.Clock = func() time.Time { return time.Unix(0, 0) } })
-	c := start(t, "c", via(a))
+	b := start(t, "b", noProbes, via(a), func(c *Config) { c.Clock = func() time.Time { return time.Unix(0, 0) } })
+	allMeet(t, a, b)
+	c := start(t, "c", noProbes, via(a), via(b))
 	allMeet(t, a, b, c)
 	if addr, _ := a.Lookup("b"); addr != b.addr || len(a.Members()) != 3 {
 		t.Errorf("Lookup(b) = %q among %v", addr, a.Members())
