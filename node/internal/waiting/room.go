@@ -10,10 +10,12 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/moot/moot/fsm"
 )
 
 // Key names something that calls can wait for. Keys are hashes.
-type Key = uint64
+type Key = fsm.WaitKey
 
 // Room is the set of parked calls.
 type Room struct {

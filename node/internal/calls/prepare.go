@@ -1,0 +1,81 @@
+package calls
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm"
+)
+
+// prepared is a call that is fit to be proposed.
+type prepared struct {
+	op      *contracts.Operation
+	command fsm.Command
+	encoded []byte
+	wait    time.Duration
+	noWait  bool
+	reply   *contracts.Reply
+}
+
+func (c *Caller) prepare(call contracts.Call) (prepared, error) {
+	op, err := contracts.Lookup(call.Op)
+	if err != nil {
+		return prepared{}, err
+	}
+	p := prepared{op: op, noWait: call.NoWait, command: fsm.Command{Op: op.Name(), Token: c.hash}}
+	if !op.SwarmWide() {
+		if p.command.Domain = call.Domain; contracts.CheckName("domain", call.Domain) != nil {
+			return p, contracts.ErrInvalid.Errorf("%s needs the name of a domain, such as %q", op.Name(), contracts.DefaultDomain)
+		}
+	}
+	if p.command.Input, err = op.Decode(call.Input); err != nil {
+		return p, err
+	}
+	p.wait = op.TakeWait(p.command.Input)
+	if op.Writes() {
+		if err := c.identify(&p, call); err != nil {
+			return p, err
+		}
+	}
+	p.encoded, err = p.command.Encode()
+	return p, err
+}
+
+// identify gives a write what makes it safe to send twice.
+func (c *Caller) identify(p *prepared, call contracts.Call) error {
+	command := &p.command
+	if call.Fence > contracts.MaxFence || call.Fence != 0 && p.op.SwarmWide() {
+		return contracts.ErrInvalid.Errorf("the call's fence cannot be checked: give a lease's fence, on an operation of its domain")
+	}
+	command.Fence, command.Seed, command.Key = call.Fence, newSeed(), call.Key
+	if command.Key == "" {
+		command.Key = contracts.MadeUpKeyPrefix + hex.EncodeToString(command.Seed[:12])
+	} else if err := contracts.CheckName("the idempotency key", command.Key); err != nil {
+		return err
+	}
+	command.KeyMadeUp = strings.HasPrefix(command.Key, contracts.MadeUpKeyPrefix)
+	same := fsm.Command{Op: command.Op, Fence: command.Fence, Input: command.Input}
+	if p.op.MintsSecret() {
+		c.mint(command)
+		same.Token = c.hash // another token would derive another secret
+	}
+	if call.Key == "" {
+		return nil
+	}
+	encoded, err := same.Encode()
+	sum := sha256.Sum256(encoded)
+	copy(command.Fingerprint[:], sum[:])
+	return err
+}
+
+// newSeed is for ids, which must not repeat and need not be secret.
+func newSeed() (seed [16]byte) {
+	binary.LittleEndian.PutUint64(seed[:], rand.Uint64())
+	binary.LittleEndian.PutUint64(seed[8:], rand.Uint64())
+	return seed
+}

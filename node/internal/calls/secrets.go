@@ -1,0 +1,39 @@
+package calls
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm"
+	"github.com/moot/moot/node/internal/leader"
+)
+
+// secret derives a new secret from the caller's token. So a repeat of the call
+// can give it again on any node, although the log holds only its hash.
+func (c *Caller) secret(nonceHex string) string {
+	mac := hmac.New(sha256.New, []byte(c.token))
+	mac.Write([]byte("moot secret 1 " + nonceHex))
+	return "moot_" + hex.EncodeToString(mac.Sum(nil)[:24])
+}
+
+func (c *Caller) mint(command *fsm.Command) {
+	rand.Read(command.Nonce[:])
+	command.SecretHash = sha256.Sum256([]byte(c.secret(hex.EncodeToString(command.Nonce[:]))))
+}
+
+// reveal puts the secret in the place of its nonce.
+func (c *Caller) reveal(p *prepared) {
+	out := p.op.NewOutput()
+	if err := json.Unmarshal(p.reply.Output, out); err != nil {
+		*p.reply = contracts.Reply{Error: contracts.AsError(err)}
+		return
+	}
+	field := p.op.Secret(out)
+	*field = c.secret(*field)
+	c.door.Dress(out)
+	*p.reply = toReply(leader.Render(fsm.Result{Output: out}))
+}

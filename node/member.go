@@ -1,0 +1,142 @@
+package node
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/moot/moot/consensus"
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm"
+	"github.com/moot/moot/gossip"
+	"github.com/moot/moot/node/internal/calls"
+	"github.com/moot/moot/node/internal/clusterport"
+	"github.com/moot/moot/node/internal/exchange"
+	"github.com/moot/moot/node/internal/forward"
+	"github.com/moot/moot/node/internal/leader"
+	"github.com/moot/moot/node/internal/roster"
+	"github.com/moot/moot/node/internal/route"
+	"github.com/moot/moot/node/internal/waiting"
+)
+
+// maxParked bounds the calls that wait at the leader.
+const maxParked = 30_000
+
+// member is the part of a node that needs a swarm.
+type member struct {
+	node    *Node
+	pool    *gossip.Pool
+	log     *consensus.Log[fsm.Result]
+	machine *machine
+	desk    *leader.Desk
+	keeper  *roster.Keeper
+	router  *route.Router
+	door    *calls.Door
+
+	announced  chan struct{} // closed once the swarm has this node on its roster
+	caughtUpAt atomic.Pointer[time.Time]
+	diskLow    atomic.Pointer[contracts.Error]
+}
+
+func (n *Node) becomeMember(ctx context.Context) (err error) {
+	m := &member{node: n, machine: newMachine(n.state, waiting.NewRoom(maxParked)), announced: make(chan struct{})}
+	if err := m.startGossip(ctx); err != nil {
+		return err
+	}
+	if err := m.openLog(); err != nil {
+		return errors.Join(err, m.pool.Close())
+	}
+	m.desk = &leader.Desk{Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.diskLow.Load}
+	m.keeper = &roster.Keeper{Self: n.ID(), Log: m.log, State: n.state, Desk: m.desk, Answers: m.answers, Logger: n.cfg.Logger}
+	m.router = route.New(n.ID(), m.log, m.desk, m.dialer(clusterport.Call))
+	m.door = &calls.Door{
+		State: n.state, Router: m.router, Metrics: n.metrics, Clock: n.cfg.Clock,
+		Handlers: m.handlers(), Dress: m.dress, CaughtUp: m.caughtUp, Open: n.open,
+	}
+	m.checkDisk()
+	n.member.Store(m)
+
+	joins := exchange.Desk{}
+	askRedeem.Handle(joins, m.answerRedeem)
+	joinPort, callPort := n.port.Listener(clusterport.Join), n.port.Listener(clusterport.Call)
+	n.running.Go(func() { joins.Serve(n.ctx, joinPort) })
+	n.running.Go(func() { m.serveCalls(n.ctx, callPort) })
+	n.running.Go(func() { m.router.Run(n.ctx, m.lead) })
+	n.running.Go(func() { m.announce(n.ctx) })
+	n.running.Go(func() { m.followRoster(n.ctx) })
+	n.running.Go(func() { m.watchHealth(n.ctx) })
+	return nil
+}
+
+func (m *member) openLog() (err error) {
+	n := m.node
+	m.log, err = consensus.Open[fsm.Result](consensus.Config{
+		ID: n.ID(), Dir: n.dir.RaftPath(), Dial: m.dialer(clusterport.Raft), Listener: n.port.Listener(clusterport.Raft),
+		Clock: n.cfg.Clock, Version: n.state.SwarmVersion, Logger: n.cfg.Logger, OnFatal: n.fail,
+	}, m.machine)
+	if err != nil {
+		return err
+	}
+	if founders := n.swarm.Load().Founders; !n.started.Load() && slices.Contains(founders, n.ID()) {
+		err = m.log.Bootstrap(founders)
+	}
+	if err == nil {
+		err = n.markStarted()
+	}
+	if err != nil {
+		return errors.Join(err, m.log.Close())
+	}
+	return nil
+}
+
+func (m *member) handlers() calls.Handlers {
+	handlers := calls.Handlers{}
+	calls.Handle(handlers, contracts.SwarmStatus, m.status)
+	calls.Handle(handlers, contracts.SwarmLeave, m.leave)
+	calls.Handle(handlers, contracts.SwarmRemove, m.remove)
+	calls.Handle(handlers, contracts.SwarmCA, func(context.Context, *contracts.Empty) (*contracts.Authority, error) {
+		return &contracts.Authority{Certificate: string(m.node.authority.PEM())}, nil
+	})
+	return handlers
+}
+
+func (m *member) dress(out contracts.Output) {
+	if invite, ok := out.(*contracts.NewInvite); ok {
+		m.wrapInvite(invite)
+	}
+}
+
+func (m *member) serveCalls(ctx context.Context, listener net.Listener) {
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	var peers sync.WaitGroup
+	defer peers.Wait()
+	for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+		peers.Go(func() { forward.Serve(ctx, conn, m.desk) })
+	}
+}
+
+// lead does the leader's duties for one term.
+func (m *member) lead(ctx context.Context, term uint64) {
+	n := m.node
+	for !n.state.Founded() {
+		token, err := ReadOwnerToken(n.dir.Path())
+		if err != nil {
+			n.fail(fmt.Errorf("found the swarm: %w: delete the data folder, and start again", err))
+			return
+		}
+		if _, err := m.desk.System(ctx, fsm.Found(sha256.Sum256([]byte(token)), n.profile())); err != nil && !sleep(ctx, helloEvery) {
+			return
+		}
+	}
+	m.desk.Open(ctx, term)
+	var duties sync.WaitGroup
+	duties.Go(func() { m.desk.FireTimers(ctx, m.machine.timersChanged, m.clockTrusted) })
+	duties.Go(func() { m.keeper.Run(ctx) })
+	duties.Wait()
+}

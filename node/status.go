@@ -1,0 +1,98 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm"
+	"github.com/moot/moot/gossip"
+	"github.com/moot/moot/node/internal/roster"
+)
+
+// status answers from the node's own state and from gossip, so it needs no quorum.
+func (m *member) status(ctx context.Context, in *contracts.GetStatus) (*contracts.Status, error) {
+	var asked time.Time
+	if !in.Stale {
+		asked = time.Now()
+		m.pool.Refresh(ctx)
+	}
+	return m.survey(asked), nil
+}
+
+// survey counts as alive those that gossip has heard from since asked.
+func (m *member) survey(asked time.Time) *contracts.Status {
+	n, raft, voters := m.node, m.log.Status(), m.voters()
+	status := &contracts.Status{Node: n.Name(), Term: raft.Term, Problems: []string{}}
+	problem := func(format string, args ...any) {
+		status.Problems = append(status.Problems, fmt.Sprintf(format, args...))
+	}
+	heard := map[string]gossip.Member{}
+	for _, peer := range m.pool.Members() {
+		heard[peer.ID] = peer
+	}
+	liveVoters := 0
+	for _, listed := range m.everyone(heard) {
+		peer := heard[listed.ID]
+		if listed.ID == n.ID() {
+			peer.Digest, peer.Heard = n.digest(), time.Now()
+		}
+		member := contracts.Member{
+			Name: listed.Name, ID: listed.ID, Role: contracts.MemberReplica, Alive: peer.Alive && !peer.Heard.Before(asked),
+			HTTP: peer.URL, Cluster: cmp.Or(peer.ClusterAddr, listed.Addr), AppliedIndex: peer.Digest.Applied,
+			StateHash: peer.Digest.StateHash, Version: peer.Digest.Release, Labels: listed.Labels, Capacity: listed.Capacity,
+		}
+		if voters[listed.ID] {
+			if member.Role = contracts.MemberVoter; member.Alive {
+				liveVoters++
+			} else {
+				problem(`the voter %q does not answer: start it, or "moot remove" it if it is gone for good`, listed.Name)
+			}
+		}
+		if listed.ID == raft.Leader {
+			status.Leader = listed.Name
+		}
+		if member.Alive && peer.SkewKnown && peer.Skew.Abs() > maxClockSkew {
+			problem("the clocks of %q and %q are %v apart: set them right, as a leader whose clock differs from most expires nothing", listed.Name, n.Name(), peer.Skew.Abs().Round(time.Second))
+		}
+		status.Members = append(status.Members, member)
+	}
+	slices.SortFunc(status.Members, func(a, b contracts.Member) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.ID, b.ID))
+	})
+
+	quorum := len(voters)/2 + 1
+	status.FailuresTolerated = max(liveVoters-quorum, 0)
+	switch {
+	case len(voters) == 0:
+		problem("this node has not heard from a leader yet: check that the members can reach it at %s", n.advertised)
+	case liveVoters < quorum:
+		problem("no quorum: this node reaches %d of %d voters, and writes need %d: start the others, or mend the network", liveVoters, len(voters), quorum)
+	case raft.Leader == "":
+		problem("there is no leader just now: an election should end within seconds")
+	case len(voters)%2 == 0:
+		problem("%d voters survive no more failures than %d: join another node", len(voters), len(voters)-1)
+	}
+	if low := m.diskLow.Load(); low != nil {
+		problem("%s", low.Detail)
+	}
+	return status
+}
+
+// everyone is the roster, and any node that this one's copy of it lacks yet.
+func (m *member) everyone(heard map[string]gossip.Member) []fsm.Member {
+	all := slices.Clone(m.node.state.Roster())
+	for _, server := range m.log.Servers() {
+		if roster.Find(all, server.ID) == nil {
+			all = append(all, fsm.Member{ID: server.ID, Name: cmp.Or(heard[server.ID].Name, server.ID)})
+		}
+	}
+	if roster.Find(all, m.node.ID()) == nil {
+		all = append(all, m.node.profile())
+	}
+	return slices.DeleteFunc(all, func(listed fsm.Member) bool { return listed.State == fsm.MemberRemoved })
+}
