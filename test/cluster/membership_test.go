@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/test/harness"
+)
+
+func TestGrowthToFiveVotersAndADeadOnesReplacement(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, 1)
+	laptop := s.Join("--replica")
+	for _, voters := range []int{1, 3, 3, 5, 5} {
+		s.Join()
+		s.AwaitEqualStates()
+		s.AwaitVoters(voters)
+	}
+	status := s.AwaitVoters(5)
+	if status.FailuresTolerated != 2 || len(status.Members) != 7 || len(status.Problems) != 0 {
+		t.Fatalf("%+v", status)
+	}
+	dead, _ := s.Leader()
+	dead.Kill()
+	status = s.AwaitVoters(5)
+	if m := member(status, dead.Name); m.Alive || m.Role != contracts.MemberReplica || member(status, laptop.Name).Role != contracts.MemberReplica {
+		t.Fatalf("%+v", status)
+	}
+}
+
+func TestAVoterRestartedAsAReplicaHandsOverItsSeat(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, 4)
+	leader, _ := s.Leader()
+	leader.Stop()
+	leader.Start("--replica")
+	s.Await("the hand-over", func(status contracts.Status) bool { return member(status, leader.Name).Role == contracts.MemberReplica })
+	s.AwaitVoters(3)
+}
+
+func TestLeavingAndRemoving(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, 5)
+	put(t, s.Client(), "k", "1")
+	leader, others := s.Leader()
+	if left := must(s.Client(leader).SwarmLeave(t.Context(), contracts.Empty{}))(t); left.Name != leader.Name || leader.Wait() != 0 {
+		t.Fatalf("%+v left", left)
+	}
+	leader.Launch("node").Fails("was removed")
+
+	c := s.Client(others[0])
+	must(c.SwarmRemove(t.Context(), contracts.RemoveMember{Name: others[1].Name}))(t)
+	others[1].Fails("was removed")
+	s.AwaitVoters(3)
+
+	// Of three voters one is dead, so neither of the others may go.
+	others[2].Kill()
+	_, err := c.SwarmRemove(t.Context(), contracts.RemoveMember{Name: others[3].Name})
+	refused(t, err, contracts.ErrConflict)
+	_, err = c.SwarmRemove(t.Context(), contracts.RemoveMember{Name: "nobody"})
+	refused(t, err, contracts.ErrNotFound)
+	must(c.SwarmRemove(t.Context(), contracts.RemoveMember{Name: others[2].Name}))(t)
+	others[2].Launch("node").Fails("was removed")
+	s.AwaitVoters(2)
+	has(t, c, "k", "1")
+}
+
+func TestAMinorityRefusesWritesAndStillSaysWhatIsWrong(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, 3)
+	put(t, s.Client(), "k", "1")
+	s.AwaitEqualStates()
+	leader, others := s.Leader()
+	others[0].Kill()
+	others[1].Kill()
+	leader.AwaitMetric("moot_has_leader", 0)
+
+	for path, want := range map[string]struct {
+		input  string
+		status int
+		says   string
+	}{
+		"/v1/default/state.put":  {`{"key":"k","value":2}`, http.StatusServiceUnavailable, `"no_quorum"`},
+		"/v1/default/state.list": {``, http.StatusServiceUnavailable, `"no_quorum"`},
+		"/v1/default/state.get":  {`{"key":"k","stale":true}`, http.StatusOK, `"value":1`},
+		"/v1/swarm.status":       {``, http.StatusOK, "no quorum: this node reaches 1 of 3 voters"},
+	} {
+		if status, body := leader.Post(path, want.input); status != want.status || !strings.Contains(body, want.says) {
+			t.Errorf("%s: %d %s", path, status, body)
+		}
+	}
+	if healthy, _ := leader.Get("/healthz"); healthy != http.StatusOK || leader.Ready() == nil {
+		t.Errorf("health is %d, and readiness %v", healthy, leader.Ready())
+	}
+	others[0].Start()
+	has(t, s.Client(), "k", "1")
+}
+
+func TestMetricsIncludeTheLibrariesAndNoCallersText(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, 3)
+	leader, _ := s.Leader()
+	submit(t, s.Client(leader), "private-type")
+	leader.AwaitMetric(`moot_calls_total{code="ok",op="task.submit"}`, 1)
+	leader.AwaitMetric("moot_tasks_queued", 1)
+	_, body := leader.Get("/metrics")
+	for text, want := range map[string]bool{"moot_raft_apply_total": true, "moot_memberlist_": true, "private-type": false, `"default"`: false} {
+		if strings.Contains(body, text) != want {
+			t.Errorf("%s in the metrics: want %v", text, want)
+		}
+	}
+}
