@@ -16,6 +16,7 @@ import (
 // fakeSwarm hands out numbered tasks, and fails as it is told.
 type fakeSwarm struct {
 	fault func(contracts.Call) error
+	task  contracts.Task
 
 	mu     sync.Mutex
 	queued int
@@ -69,7 +70,8 @@ func (s *fakeSwarm) claim() *contracts.Claimed {
 	}
 	s.queued--
 	s.fence++
-	return &contracts.Claimed{Tasks: []contracts.Task{{Fence: s.fence}}}
+	s.task.Fence = s.fence
+	return &contracts.Claimed{Tasks: []contracts.Task{s.task}}
 }
 
 func (s *fakeSwarm) seen(op string) []contracts.Call {

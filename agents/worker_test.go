@@ -224,3 +224,21 @@ func TestAStopDoesNotWaitOutAnOutage(t *testing.T) {
 		}
 	})
 }
+
+func TestTheDeadlineIsReckonedByTheSwarmsClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		now := time.Now().Add(-time.Hour)
+		swarm := &fakeSwarm{queued: 1, task: contracts.Task{
+			LeaseExpiresAt: now.Add(contracts.DefaultLease), Request: contracts.Request{Deadline: new(now.Add(time.Minute))},
+		}}
+		var cause error
+		stop := run(t, swarm, agents.Config{}, untilEnded(&cause, 0))
+		time.Sleep(59 * time.Second)
+		early := len(swarm.seen("lease.release"))
+		time.Sleep(2 * time.Second)
+		must(t, stop())
+		if early != 0 || !errors.Is(cause, context.DeadlineExceeded) {
+			t.Errorf("%d releases before the deadline, and then the cause %v", early, cause)
+		}
+	})
+}

@@ -15,7 +15,10 @@ import (
 	"github.com/moot/moot/contracts"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// A node's gossip cannot drop a probe that is under way; each ends by itself.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/hashicorp/memberlist.(*Memberlist).probeNode"))
+}
 
 func recording(last *contracts.Call) *client.Client {
 	return client.New(callerFunc(func(_ context.Context, call contracts.Call) (json.RawMessage, error) {

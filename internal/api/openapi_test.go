@@ -1,0 +1,177 @@
+package api_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/moot/moot"
+	"github.com/moot/moot/contracts"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// tour calls a real node, and holds what goes each way against the node's own
+// OpenAPI document.
+type tour struct {
+	*testing.T
+	node    *moot.Node
+	token   string
+	schemas *jsonschema.Compiler
+	called  map[string]bool
+}
+
+func newTour(t *testing.T) *tour {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	node, err := moot.Start(ctx, moot.Config{DataDir: t.TempDir(), HTTPAddr: "127.0.0.1:0", ClusterAddr: "127.0.0.1:0", Labels: map[string]string{"a": "b"}})
+	must(t, err)
+	t.Cleanup(func() { must(t, node.Close()) })
+	must(t, node.Ready(ctx))
+	tr := &tour{T: t, node: node, schemas: jsonschema.NewCompiler(), called: map[string]bool{}}
+	tr.token, err = node.OwnerToken()
+	must(t, err)
+	_, document := tr.send(http.MethodGet, "/openapi.json", "")
+	tr.schemas.AssertFormat()
+	must(t, tr.schemas.AddResource("urn:openapi", tr.parse(document)))
+	return tr
+}
+
+func (t *tour) send(method, path, body string) (int, []byte) {
+	req, err := http.NewRequestWithContext(t.Context(), method, t.node.URL()+path, strings.NewReader(body))
+	must(t.T, err)
+	req.Header.Set("Authorization", "Bearer "+t.token)
+	resp, err := http.DefaultClient.Do(req)
+	must(t.T, err)
+	defer resp.Body.Close()
+	data, err := io.ReadAll(resp.Body)
+	must(t.T, err)
+	return resp.StatusCode, data
+}
+
+func (t *tour) parse(data []byte) any {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
+	must(t.T, err)
+	return value
+}
+
+func (t *tour) validate(data []byte, pointer ...string) error {
+	location := "urn:openapi#"
+	for _, step := range pointer {
+		location += "/" + url.PathEscape(strings.ReplaceAll(step, "/", "~1"))
+	}
+	schema, err := t.schemas.Compile(location)
+	must(t.T, err)
+	return schema.Validate(t.parse(data))
+}
+
+func (t *tour) validateInput(route, input string) error {
+	return t.validate([]byte(input), "paths", route, "post", "requestBody", "content", "application/json", "schema")
+}
+
+func routeOf(name string) string {
+	if op, err := contracts.Lookup(name); err == nil && !op.SwarmWide() {
+		return "/v1/{domain}/" + name
+	}
+	return "/v1/" + name
+}
+
+// call gives the few fields of an output that later calls need.
+func (t *tour) call(want int, name, format string, args ...any) (out struct {
+	ID    string
+	Fence uint64
+	Tasks []contracts.Task
+},
+) {
+	t.Helper()
+	t.called[name] = true
+	route, input := routeOf(name), fmt.Sprintf(format, args...)
+	must(t.T, t.validateInput(route, input))
+	status, output := t.send(http.MethodPost, strings.Replace(route, "{domain}", "default", 1), input)
+	switch {
+	case status != want:
+		t.Fatalf("%s %s gave %d %s", name, input, status, output)
+	case status == http.StatusOK:
+		must(t.T, t.validate(output, "paths", route, "post", "responses", "200", "content", "application/json", "schema"))
+	default:
+		must(t.T, t.validate(output, "components", "responses", "Problem", "content", "application/problem+json", "schema"))
+	}
+	must(t.T, json.Unmarshal(output, &out))
+	return out
+}
+
+func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
+	t := newTour(test)
+	t.call(200, "task.list", `{}`)
+	t.call(200, "task.submit", `{"request_type":"a","request_id":"1","deadline":"1h","requester":{"internal_user_id":"owner"}}`)
+	t.call(200, "task.submit", `{"request_type":"a","request_id":"2","request_payload":[1],"depends_on":["1"]}`)
+	fence := t.call(200, "task.claim", `{"types":["a"],"lease":600}`).Tasks[0].Fence
+	t.call(200, "task.claim", `{"types":["none"]}`)
+	t.call(200, "lease.renew", `{"fence":%d,"progress":0.5}`, fence)
+	t.call(200, "lease.check", `{"fence":%d}`, fence)
+	t.call(200, "task.complete", `{"fence":%d,"result_status":"needs_user","result_payload":{"question":"?"},"next":{"types":["a"]}}`, fence)
+	t.call(200, "choice.list", `{}`)
+	t.call(200, "choice.answer", `{"request_id":"1","answer":"yes"}`)
+	t.call(200, "task.cancel", `{"request_id":"1"}`)
+	t.call(200, "task.get", `{"request_id":"2","wait":"30s"}`)
+	t.call(200, "task.retry", `{"request_id":"1"}`)
+	t.call(200, "task.list", `{"limit":1}`)
+	t.call(200, "task.count", `{}`)
+
+	fence = t.call(200, "lock.acquire", `{"name":"l","lease":"1h"}`).Fence
+	t.call(409, "lock.acquire", `{"name":"l"}`)
+	t.call(200, "lock.list", `{}`)
+	t.call(200, "lease.release", `{"fence":%d}`, fence)
+	t.call(200, "lock.acquire", `{"names":["l","m"],"lease":"1h"}`)
+	t.call(200, "lock.break", `{"name":"l"}`)
+
+	t.call(200, "state.put", `{"key":"k","value":null,"if_version":0}`)
+	t.call(200, "state.get", `{"key":"k"}`)
+	t.call(200, "state.list", `{}`)
+	t.call(200, "state.delete", `{"key":"k"}`)
+
+	t.call(200, "account.create", `{"name":"ann","kind":"person"}`)
+	t.call(200, "account.whoami", `{}`)
+	t.call(200, "agent.create", `{"name":"bot"}`)
+	id := t.call(200, "token.create", `{"expires":"1h"}`).ID
+	t.call(200, "token.list", `{}`)
+	t.call(200, "token.revoke", `{"id":%q}`, id)
+	t.call(200, "domain.create", `{"name":"ops","admin":"ann"}`)
+	t.call(200, "domain.set", `{"retention":"2d"}`)
+	t.call(200, "domain.get", `{}`)
+	t.call(200, "role.assign", `{"account":"ann","role":"reader"}`)
+
+	id = t.call(200, "invite.create", `{}`).ID
+	t.call(200, "invite.list", `{}`)
+	t.call(200, "invite.revoke", `{"id":%q}`, id)
+	t.call(200, "swarm.status", `{}`)
+	t.call(200, "swarm.ca", `{}`)
+	t.call(404, "swarm.remove", `{"name":"nobody"}`)
+	t.call(409, "swarm.leave", `{}`) // the last voter
+	t.call(200, "batch", `{"calls":[{"op":"swarm.ca"},{"op":"nothing"},{"op":"task.claim","domain":"default","input":{"types":["none"],"wait":9},"no_wait":true}]}`)
+
+	for _, op := range contracts.Operations() {
+		if !t.called[op.Name()] {
+			t.Errorf("%s is not in this test: add a call", op.Name())
+		}
+	}
+	for _, bad := range []string{`{}`, `{"types":"a"}`, `{"types":["a"],"leese":1}`, `{"types":["a"],"wait":true}`} {
+		if t.validateInput(routeOf("task.claim"), bad) == nil {
+			t.Errorf("the schema of task.claim admits %s", bad)
+		}
+	}
+}
