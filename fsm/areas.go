@@ -1,6 +1,8 @@
 package fsm
 
 import (
+	"errors"
+	"fmt"
 	"log/slog"
 
 	"github.com/moot/moot/fsm/internal/access"
@@ -10,17 +12,22 @@ import (
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/state"
+	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/tasks"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
-// wireAreas is the one place that knows all areas. A lower area reaches a
-// higher one only through what is handed to it here.
-func wireAreas(log *slog.Logger, l limits) *ops.Registry {
-	owners := leases.Owners{
-		leases.OfTask: {Ended: tasks.LeaseEnded, Progress: tasks.SaveProgress},
-		leases.OfLock: {Ended: locks.LeaseEnded},
+func leaseOwners() leases.Owners {
+	return leases.Owners{
+		leases.OfTask: {Ended: tasks.LeaseEnded, Progress: tasks.SaveProgress, Knows: tasks.KnowsLease},
+		leases.OfLock: {Ended: locks.LeaseEnded, Knows: locks.KnowsLease},
 	}
+}
+
+// wireAreas knows all areas. A lower area reaches a higher one only through
+// what is handed to it here.
+func wireAreas(log *slog.Logger, l limits) *ops.Registry {
+	owners := leaseOwners()
 	callbacks := map[timers.Kind]timers.Callback{
 		timers.LeaseExpiry:   owners.Expire,
 		timers.LeasePullIn:   leases.PullIn,
@@ -46,4 +53,18 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	// The order of reactions is part of the entry format.
 	r.React(tasks.FollowRetention)
 	return r
+}
+
+// Audit checks that the state agrees with itself: each hold with its lease, and
+// indexes, counts and timers with their records. It reads all tasks while Apply
+// waits, so it is for tests and for a node that is not serving.
+func (m *Machine) Audit() error {
+	return m.store.View(func(tx *store.Tx) error {
+		for name := range access.EachDomain(tx) {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx)); err != nil {
+				return fmt.Errorf("domain %q: %w", name, err)
+			}
+		}
+		return nil
+	})
 }

@@ -50,10 +50,10 @@ func (r *record) Fields(c *store.Codec) {
 	store.Uint(c, 1, &r.Fingerprint)
 	store.String(c, 2, &r.Receipt)
 	store.String(c, 3, &r.Code)
-	store.String(c, 4, &r.Detail)
-	store.Uints(c, 5, &r.Granted)
-	store.Uint(c, 6, &r.Try)
-	store.Int(c, 7, &r.expires)
+	store.Uints(c, 4, &r.Granted)
+	store.Uint(c, 5, &r.Try)
+	store.Int(c, 6, &r.expires)
+	store.Remark(c, 60, &r.Detail)
 }
 
 type generation struct {

@@ -9,6 +9,7 @@ package leases
 
 import (
 	"encoding/json"
+	"fmt"
 	"iter"
 
 	"github.com/moot/moot/contracts"
@@ -32,6 +33,8 @@ type Owner struct {
 	Ended func(tx *store.Tx, l *Lease, expired bool)
 	// Progress takes a holder's report. It is nil if there is nothing to report on.
 	Progress func(tx *store.Tx, l *Lease, progress json.RawMessage)
+	// Knows reports whether what the lease holds names it as a hold. It is for audits.
+	Knows func(tx *store.Tx, l *Lease) bool
 }
 
 // Owners has the Owner of each kind.
@@ -134,6 +137,18 @@ func after(tx *store.Tx, key store.Parts) iter.Seq[*Lease] {
 			}
 		}
 	}
+}
+
+// Audit checks that each lease of the domain has a fence that was given out, a
+// timer, and an owner that knows it.
+func (o Owners) Audit(tx *store.Tx) error {
+	last := fences.GetOrZero(tx, nil).last
+	for l := range All(tx) {
+		if l.Fence > last || !l.timer().IsSet(tx) || !o[l.Kind].Knows(tx, l) {
+			return fmt.Errorf("the lease with fence %d is ahead of the counter, or lacks its timer or its owner", l.Fence)
+		}
+	}
+	return nil
 }
 
 // End is how an owner ends one of its leases. It calls nobody back.

@@ -24,6 +24,7 @@ type Ptr[R any] interface {
 type Codec struct {
 	reading bool
 	out     []byte
+	remark  int // the bytes at the end of out that are not hashed
 	in      string
 	broken  bool
 }
@@ -40,7 +41,7 @@ func (tx *Tx) Encode(r Record) string { return tx.codec.encode(r) }
 func Decode(data string, r Record) error { return new(Codec).decode(data, r) }
 
 func (c *Codec) encode(r Record) string {
-	c.reading, c.out = false, c.out[:0]
+	c.reading, c.out, c.remark = false, c.out[:0], 0
 	r.Fields(c)
 	return string(c.out)
 }
@@ -132,6 +133,14 @@ func String[T ~string](c *Codec, tag uint64, v *T) {
 	} else if *v != "" {
 		c.write(tag<<1|1, uint64(len(*v)), string(*v))
 	}
+}
+
+// Remark is a field of text for people that no rule reads. It must come last.
+// The state hash leaves it out, so that a release may word it differently.
+func Remark(c *Codec, tag uint64, v *string) {
+	before := len(c.out)
+	String(c, tag, v)
+	c.remark = len(c.out) - before
 }
 
 // Strings is a field that holds a list of strings.

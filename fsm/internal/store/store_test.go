@@ -242,3 +242,26 @@ func TestMarksDoNotDependOnSkippedIndexes(t *testing.T) {
 		t.Errorf("marks differ:\n%v\n%v", every.Marks, some.Marks)
 	}
 }
+
+type remarked struct{ text, remark string }
+
+func (r *remarked) Fields(c *Codec) {
+	String(c, 1, &r.text)
+	Remark(c, 2, &r.remark)
+}
+
+func TestHashCoversAllButRemarks(t *testing.T) {
+	table := SwarmTable[remarked](203)
+	hash := func(r remarked) uint64 {
+		s := open(t, Config{Dir: "state", FS: vfs.NewMem()})
+		update(t, s, func(tx *Tx) {
+			if table.Put(tx, nil, &r); *table.Get(tx, nil) != r {
+				t.Errorf("%v did not come back", r)
+			}
+		})
+		return s.Progress().Hash
+	}
+	if first := hash(remarked{"a", "old words"}); first != hash(remarked{"a", "other"}) || first == hash(remarked{"b", "old words"}) {
+		t.Error("the hash should follow the text, and not the remark")
+	}
+}

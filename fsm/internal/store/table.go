@@ -102,12 +102,12 @@ func (t Table[R, P]) GetOrZero(tx *Tx, k Key) *R {
 }
 
 // Put stores a record, in place of any that the key had.
-func (t Table[R, P]) Put(tx *Tx, k Key, r *R) { tx.put(t.key(tx, k), tx.codec.encode(P(r)), false) }
+func (t Table[R, P]) Put(tx *Tx, k Key, r *R) { tx.put(t.key(tx, k), P(r), false) }
 
 // Insert is Put for a key that surely has no record. If the row is deleted
 // soon, Pebble never hears of it. Inserting over a record makes nodes differ;
 // tests catch that with Config.CheckInserts.
-func (t Table[R, P]) Insert(tx *Tx, k Key, r *R) { tx.put(t.key(tx, k), tx.codec.encode(P(r)), true) }
+func (t Table[R, P]) Insert(tx *Tx, k Key, r *R) { tx.put(t.key(tx, k), P(r), true) }
 
 // Delete removes the record under a key, if there is one.
 func (t Table[R, P]) Delete(tx *Tx, k Key) { tx.delete(t.key(tx, k)) }
@@ -124,6 +124,14 @@ func (t Table[R, P]) First(tx *Tx, prefix Key) (Parts, *R) {
 		return "", nil
 	}
 	return Parts(key[len(r.lo):]), t.decode(tx, key, value)
+}
+
+// Len counts the rows by reading them all.
+func (t Table[R, P]) Len(tx *Tx) (n int) {
+	for range t.Scan(tx, nil) {
+		n++
+	}
+	return n
 }
 
 // Scan yields, in order, the rows whose keys begin with prefix, each with the

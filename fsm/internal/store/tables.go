@@ -53,4 +53,7 @@ const (
 
 	PrivateState
 	PrivateVersions
+
+	// EndOfTables is no table, and stays last.
+	EndOfTables
 )

@@ -31,7 +31,7 @@ type Tx struct {
 type change struct {
 	kind     changeKind
 	key      string
-	value    string // or the end of a dropped range
+	value    string // as far as it is hashed; or the end of a dropped range
 	was, now slot
 }
 

@@ -25,7 +25,7 @@ func (tx *Tx) record(c change) {
 	tx.journal = append(tx.journal, c)
 }
 
-func (tx *Tx) put(key, value string, isNew bool) {
+func (tx *Tx) put(key string, r Record, isNew bool) {
 	tx.mustWrite()
 	tx.writes++
 	if isNew && tx.store.cfg.CheckInserts {
@@ -33,12 +33,12 @@ func (tx *Tx) put(key, value string, isNew bool) {
 			tx.Halt(fmt.Errorf("insert of %q, which exists", key))
 		}
 	}
-	was := tx.store.overlay.slot(key)
+	value, was := tx.codec.encode(r), tx.store.overlay.slot(key)
 	fresh := was.fresh
 	if !was.live && !was.dead {
 		fresh = isNew || tx.store.disk.gaps.skip(key) != key
 	}
-	tx.record(change{changePut, key, value, was, slot{cell: cell{value, fresh}, live: true}})
+	tx.record(change{changePut, key, value[:len(value)-tx.codec.remark], was, slot{cell: cell{value, fresh}, live: true}})
 }
 
 func (tx *Tx) delete(key string) {

@@ -67,6 +67,9 @@ func (t Timer) Add(tx *store.Tx) { table.Insert(tx, t.key(tx.Domain(), setByOwne
 // Cancel removes the timer, if it is set.
 func (t Timer) Cancel(tx *store.Tx) { table.Delete(tx, t.key(tx.Domain(), setByOwner)) }
 
+// IsSet reports whether the timer is set.
+func (t Timer) IsSet(tx *store.Tx) bool { return table.Get(tx, t.key(tx.Domain(), setByOwner)) != nil }
+
 // Next returns the earliest due time.
 func Next(tx *store.Tx) (due int64, ok bool) {
 	key, row := table.First(tx, nil)

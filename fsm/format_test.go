@@ -1,0 +1,198 @@
+package fsm
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/timers"
+)
+
+func golden(t *testing.T, file, got string) {
+	t.Helper()
+	if *update {
+		must(t, os.WriteFile(file, []byte(got), 0o644))
+	}
+	want, err := os.ReadFile(file)
+	must(t, err)
+	gotLines, wantLines := strings.Split(got, "\n"), strings.Split(strings.ReplaceAll(string(want), "\r", ""), "\n")
+	for i, line := range wantLines {
+		if i >= len(gotLines) || gotLines[i] != line {
+			t.Fatalf("%s:%d differs. If members of two releases still agree (see README.md), run this test with -update", file, i+1)
+		}
+	}
+}
+
+// TestStoredFormatIsPinned fills every table, and every kind of receipt.
+func TestStoredFormatIsPinned(t *testing.T) {
+	s := startSwarm(t)
+	do := func(who, op, input string) {
+		s.now += 1000
+		if r := s.call(withKey(s.command(who, op, input), fmt.Sprint("~", s.calls))); r.Err != nil {
+			t.Fatalf("%s: %v", op, r.Err)
+		}
+	}
+	s.apply(AdmitMember(Member{
+		ID: "id", Name: "name", Addr: "addr", Replica: true, Version: 1, Labels: map[string]string{"k": "v"}, Capacity: map[string]int{"gpu": 2},
+	}, ""), MarkLeaving("id"))
+	do("owner", "domain.create", `{"name": "ops", "admin": "lee"}`)
+	do("owner", "role.assign", `{"account": "lee", "role": "learner", "allowed_types": ["sales"]}`)
+	do("owner", "token.create", `{"expires": "1h"}`)
+	do("owner", "invite.create", "")
+	do("owner", "invite.revoke", fmt.Sprintf(`{"id": %q}`, s.do("owner", "invite.list", "").(*contracts.Page[contracts.Invite]).Items[0].ID))
+	do("lee", "task.submit", `{"request_type": "a", "request_id": "root", "request_payload": 1, "thread_id": "t", "deadline": "1h", "dedup_key": "d", "priority": -1}`)
+	do("lee", "task.submit", `{"request_type": "a", "dedup_key": "d"}`)
+	do("ann", "task.submit", `{"request_type": "b", "cause_ref": "root", "depends_on": ["root"]}`)
+	do("ann", "task.submit", `{"request_type": "b", "not_before": "1h"}`)
+	do("ann", "task.submit", `{"request_type": "b"}`)
+	do("bob", "task.claim", `{"types": ["a"]}`)
+	do("bob", "lease.renew", `{"fence": 1, "progress": 2}`)
+	do("bob", "task.complete", `{"fence": 1, "result_status": "needs_user", "result_payload": {"question": "?"}}`)
+	do("lee", "choice.answer", `{"request_id": "root", "answer": 3}`)
+	do("bob", "task.claim", `{"types": ["a"], "worker": "w", "member": "m"}`)
+	do("bob", "task.complete", `{"fence": 2, "result_status": "needs_user", "result_payload": {"question": "?"}, "evidence_list": [4],
+		"user_notes_list": ["n"], "failed_units_list": ["u"], "reason": "r", "next": {"types": ["b"]}}`)
+	do("ann", "task.submit", `{"request_type": "c", "request_id": "gone"}`)
+	do("ann", "task.submit", `{"request_type": "c", "cause_ref": "gone"}`)
+	do("ann", "task.submit", `{"request_type": "d"}`)
+	do("ann", "lock.acquire", `{"name": "broken"}`)
+	do("owner", "lock.break", `{"name": "broken"}`)
+	do("ann", "lock.acquire", `{"names": ["x", "y"], "slots": 2}`)
+	do("ann", "state.put", `{"key": "k", "value": 5}`)
+	do("ann", "state.delete", `{"key": "k"}`)
+	do("ann", "state.put", `{"key": "k", "value": 6}`)
+	s.call(withKey(s.command("ann", "task.retry", `{"request_id": "root2"}`), "refused"))
+	s.now += time.Minute.Microseconds()
+	s.since = s.now
+	s.advance(0)
+
+	// A command with no allowance leaves its cascade in the state.
+	h := s.m.registry.Handler("task.cancel")
+	cancel := h.Run
+	h.Run = func(tx *store.Tx, c *ops.Call, in contracts.Input) (store.Record, error) {
+		for !tx.Busy() {
+			timers.Timer{Kind: timers.TaskCascade}.Cancel(tx)
+		}
+		return cancel(tx, c, in)
+	}
+	do("ann", "task.cancel", `{"request_id": "gone"}`)
+
+	state := dump(t, s.m)
+	for id := store.TableID(1); id < store.EndOfTables; id++ {
+		if !strings.Contains(state, fmt.Sprintf(" %x ", byte(id))) {
+			t.Errorf("table %d has no row here, so nothing pins its records", id)
+		}
+	}
+	applied, hash, _ := s.m.StateHash()
+	golden(t, "testdata/state.golden", fmt.Sprintf("%shash %x after entry %d\n", state, hash, applied))
+}
+
+// fill sets every field that a command carries to something that is not zero.
+func fill(v reflect.Value) {
+	switch kind := v.Kind(); {
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(time.UnixMicro(testStart).UTC()))
+	case kind == reflect.String:
+		v.SetString("s")
+	case kind == reflect.Bool:
+		v.SetBool(true)
+	case v.CanInt():
+		v.SetInt(-100)
+	case v.CanUint():
+		v.SetUint(200)
+	case kind == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem())
+	case kind == reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		fill(v.Index(0))
+		fill(v.Index(1))
+	case kind == reflect.Array:
+		fill(v.Index(0))
+	case kind == reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+		for _, key := range []string{"b", "c", "a"} {
+			item := reflect.New(v.Type().Elem()).Elem()
+			fill(item)
+			v.SetMapIndex(reflect.ValueOf(key), item)
+		}
+	default:
+		for field, value := range v.Fields() {
+			if field.Tag.Get("json") != "" {
+				fill(value)
+			}
+		}
+	}
+}
+
+func fullCommands() (all []Command) {
+	for _, op := range contracts.Operations() {
+		all = append(all, Command{Op: op.Name(), Input: op.NewInput()})
+	}
+	for _, name := range slices.Sorted(maps.Keys(systemInputs)) {
+		all = append(all, system(name, reflect.New(systemInputs[name]).Interface().(contracts.Input)))
+	}
+	for _, c := range all {
+		fill(reflect.ValueOf(c.Input).Elem())
+	}
+	return all
+}
+
+func TestCommandsComeBackWholeAndTheirBytesArePinned(t *testing.T) {
+	var text strings.Builder
+	for _, c := range fullCommands() {
+		data, err := c.Encode()
+		must(t, err)
+		if back, err := DecodeCommand(data); err != nil || !reflect.DeepEqual(back, c) {
+			t.Errorf("%s came back as %+v, %v", c.Op, back.Input, err)
+		}
+		if h, err := contracts.Lookup(c.Op); err != nil || h.Writes() && !h.ServedByNode() {
+			fmt.Fprintf(&text, "%s %x\n", c.Op, data)
+		}
+	}
+	golden(t, "testdata/commands.golden", text.String())
+
+	zero := Command{Op: "state.put", Input: &contracts.PutState{IfVersion: new(uint64(0))}}
+	data, err := zero.Encode()
+	must(t, err)
+	if back, err := DecodeCommand(data); err != nil || !reflect.DeepEqual(back, zero) {
+		t.Errorf("a pointer to zero came back as %+v, %v", back.Input, err)
+	}
+	for _, c := range []Command{{Op: "state.put", Input: &contracts.Empty{}}, {Op: "state.put"}, {Op: opFireTimers, Input: &contracts.Empty{}}} {
+		if _, err := c.Encode(); err == nil {
+			t.Errorf("%+v was encoded", c)
+		}
+	}
+}
+
+func FuzzDecodeCommand(f *testing.F) {
+	for _, c := range fullCommands() {
+		data, err := c.Encode()
+		must(f, err)
+		f.Add(data)
+	}
+	f.Add([]byte("\x81\xa1o\xdb\xff\xff\xff\xff"))
+	f.Add([]byte("\x81\xa1o\xaatask.claim\x81\xa5types\xdd\x7f\xff\xff\xff"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		c, err := DecodeCommand(data)
+		if err != nil {
+			return
+		}
+		first, err := c.Encode()
+		must(t, err)
+		c, err = DecodeCommand(first)
+		must(t, err)
+		if second, err := c.Encode(); err != nil || !bytes.Equal(first, second) {
+			t.Errorf("%x became %x, %v", first, second, err)
+		}
+	})
+}
