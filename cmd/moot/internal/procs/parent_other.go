@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package procs
+
+import "syscall"
+
+func dieWithParent(*syscall.SysProcAttr) {}

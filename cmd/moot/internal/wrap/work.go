@@ -1,0 +1,99 @@
+package wrap
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/moot/moot/agents"
+	"github.com/moot/moot/cmd/moot/internal/procs"
+	"github.com/moot/moot/contracts"
+)
+
+// Worker runs a program for each task.
+type Worker struct {
+	Agent  *Agent
+	Watch  *procs.Watch
+	Args   []string
+	Lease  time.Duration
+	Stderr io.Writer // gets a copy of the program's
+	// Broken is told when the program cannot be started, which is not the task's
+	// fault. It has to stop the worker.
+	Broken func(error)
+}
+
+// Handle is an [agents.Handler].
+func (w Worker) Handle(ctx context.Context, job *agents.Job) (agents.Result, error) {
+	request, err := jsonv2.Marshal(struct {
+		contracts.Request
+		Answers  []contracts.Answer `json:"answers,omitempty"`
+		Progress json.RawMessage    `json:"progress,omitzero"`
+	}{job.Request, job.Answers, job.Progress}, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
+	if err != nil {
+		return agents.Result{}, err
+	}
+	output, errorTail := newCapture(), &tail{copyTo: w.Stderr}
+	group, err := w.Watch.Start(procs.Command{
+		Args: w.Args, Stdin: bytes.NewReader(append(request, '\n')), Stdout: output, Stderr: errorTail,
+		Env: w.Agent.environment(job.Fence,
+			RequestVariable+"="+job.Request.RequestID,
+			"MOOT_REQUEST_TYPE="+job.Request.RequestType,
+			"MOOT_ATTEMPT="+strconv.Itoa(job.Attempt),
+			"TRACEPARENT="+traceParent(job.Request.TraceID)),
+	})
+	if err != nil {
+		w.Broken(err)
+		<-ctx.Done() // after which an error costs the task no attempt
+		return agents.Result{}, err
+	}
+
+	select {
+	case <-group.Exited():
+	case <-output.full:
+		group.Kill()
+	case <-ctx.Done():
+		grace := killGrace(w.Lease)
+		if errors.Is(context.Cause(ctx), agents.ErrStopped) {
+			grace = stopGrace
+		}
+		group.End(grace)
+		group.Wait()
+		// Whatever it printed, a program that was cut short has not done the task.
+		return agents.Result{}, context.Cause(ctx)
+	}
+	exit := group.Wait()
+	switch {
+	case output.overflowed:
+		return agents.Result{}, agents.Permanent(fmt.Errorf("the output is larger than the %d MiB of a result: store it elsewhere and print a reference", contracts.MaxPayloadBytes>>20))
+	case exit.Code != 0:
+		return agents.Result{}, errors.New(strings.TrimSuffix(exit.Text+": "+errorTail.text(), ": "))
+	}
+	return resultOf(output.data)
+}
+
+var w3cTraceID = regexp.MustCompile(`^[0-9a-f]{32}$`)
+
+// traceParent starts a span of the task's trace. An id of the submitter's own
+// making is hashed into the form that W3C asks for.
+func traceParent(traceID string) string {
+	if !w3cTraceID.MatchString(traceID) {
+		sum := sha256.Sum256([]byte(traceID))
+		traceID = hex.EncodeToString(sum[:16])
+	}
+	var span [8]byte
+	_, _ = rand.Read(span[:]) // it never fails
+	return fmt.Sprintf("00-%s-%x-01", traceID, span)
+}
