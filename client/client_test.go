@@ -94,7 +94,8 @@ func TestAllFollowsThePages(t *testing.T) {
 		return fmt.Appendf(nil, `{"items":[{"key":"%[1]s1"},{"key":"%[1]s2"}],"next":"%[1]sx"}`, in.After), nil
 	}), "")
 	all := client.All(t.Context(), c, contracts.StateList, contracts.ListState{})
-	for range all {
+	for _, err := range all {
+		must(t, err)
 		break
 	}
 	if fetched != 1 {
