@@ -159,7 +159,7 @@ func (s *logStore) write(change func() error) error {
 	}
 	s.writing.begin()
 	defer s.writing.end()
-	err := guarded(change)
+	err := change()
 	if err != nil {
 		err = fmt.Errorf("write %s: %w; free or repair the disk, then start the node again", s.file.path, err)
 		s.life.stop(err)
@@ -216,7 +216,7 @@ func (s *logStore) DeleteRange(from, to uint64) error {
 func (s *logStore) Set(key, value []byte) error {
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
-	_ = s.write(func() error { return s.file.setValue(key, value) })
+	_ = s.write(func() error { return s.file.store.Set(key, value) })
 	return nil
 }
 

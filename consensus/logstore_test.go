@@ -19,20 +19,25 @@ func wantDamage(t *testing.T, err error, path string) {
 	}
 }
 
-func (m *member) logPath() string { return filepath.Join(m.raftDir(), logFileName) }
+func (m *member) logPath() string { return filepath.Join(m.raftDir(), logFolder) }
+
+func (m *member) lastSegment() string {
+	segments, _ := filepath.Glob(filepath.Join(m.logPath(), "*.seg"))
+	return segments[len(segments)-1]
+}
 
 func TestDamageKeepsANodeFromStarting(t *testing.T) {
 	for name, damage := range map[string]func(*testing.T, *member) (path string){
 		"entry": func(t *testing.T, m *member) string {
-			flipBit(t, m.logPath(), "precious")
-			return m.logPath()
+			flipBit(t, m.lastSegment(), "precious")
+			return m.lastSegment()
 		},
 		"term": func(t *testing.T, m *member) string {
-			flipBit(t, m.logPath(), termKey+"\x00")
-			return m.logPath()
+			flipBit(t, filepath.Join(m.logPath(), "index"), termKey)
+			return filepath.Join(m.logPath(), "index")
 		},
 		"lost log": func(t *testing.T, m *member) string {
-			must(t, os.Remove(m.logPath()))
+			must(t, os.RemoveAll(m.logPath()))
 			return m.logPath()
 		},
 		"lost snapshot": func(t *testing.T, m *member) string {
@@ -60,41 +65,6 @@ func TestDamageKeepsANodeFromStarting(t *testing.T) {
 			path := damage(t, m)
 			wantDamage(t, m.open(), path)
 		})
-	}
-}
-
-func TestBadPagesGiveAnErrorAndNoPanic(t *testing.T) {
-	s := newSwarm(t, 1)
-	m := s.all[0]
-	for _, command := range numbered("w", 20) {
-		s.write(padded(command, 600))
-	}
-	last := m.Status().LastIndex
-	m.stop()
-	whole, err := os.ReadFile(m.logPath())
-	must(t, err)
-	refused, pageSize := 0, os.Getpagesize()
-	for page := 2 * pageSize; page < len(whole); page += pageSize {
-		// The start of a page has its number, and then its kind.
-		for _, offset := range []int{0, 8} {
-			dir := t.TempDir()
-			whole[page+offset] ^= 0x40
-			must(t, os.WriteFile(filepath.Join(dir, logFileName), whole, 0o600))
-			whole[page+offset] ^= 0x40
-			store, err := openLogStore(dir, newLifetime(), nil)
-			if err != nil {
-				wantDamage(t, err, dir)
-				refused++
-				continue
-			}
-			if first, end := store.bounds(); first != 1 || end != last {
-				t.Errorf("with a bad page at %d the log holds %d to %d", page, first, end)
-			}
-			must(t, store.file.close())
-		}
-	}
-	if refused == 0 {
-		t.Error("no damage was noticed")
 	}
 }
 

@@ -71,7 +71,7 @@ func TestReadEntriesOfAStoppedNode(t *testing.T) {
 	if _, err := commandsAbove(m, index-2); err == nil || !strings.Contains(err.Error(), "start from its snapshot") {
 		t.Errorf("below the log: %v", err)
 	}
-	flipBit(t, m.logPath(), "precious")
+	flipBit(t, m.lastSegment(), "precious")
 	_, err = commandsAbove(m, index)
 	wantDamage(t, err, m.logPath())
 }

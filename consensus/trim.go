@@ -7,12 +7,8 @@ import (
 	"github.com/hashicorp/raft"
 )
 
-const (
-	// baseRecord marks a record that stands for a snapshot. Nothing else here writes a barrier.
-	baseRecord = raft.LogBarrier
-	// trimStep keeps each deletion short, since appends wait for it.
-	trimStep = 1024
-)
+// baseRecord marks a record that stands for a snapshot. Nothing else here writes a barrier.
+const baseRecord = raft.LogBarrier
 
 // bytesBetween measures the records above one index, up to and including another.
 func (s *logStore) bytesBetween(above, through uint64) uint64 {
@@ -31,14 +27,7 @@ func (s *logStore) reachBack(through, bytes, entries uint64) uint64 {
 	return s.first + max(uint64(byBytes), n-min(entries, n))
 }
 
-func (s *logStore) trimBelow(index uint64) error {
-	for first, _ := s.bounds(); first != 0 && first < index; first, _ = s.bounds() {
-		if err := s.DeleteRange(first, min(first+trimStep, index)-1); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (s *logStore) trimBelow(index uint64) error { return s.DeleteRange(0, max(index, 1)-1) }
 
 // holds reports whether the log has the record at which a snapshot was taken.
 func (s *logStore) holds(index, term uint64) bool {
