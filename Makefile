@@ -1,6 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: build install demo test race lint
+.PHONY: build install demo test race lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -21,3 +21,7 @@ race:
 lint:
 	go vet ./...
 	golangci-lint run
+
+# For example: make bench BENCH="-cases go64 -rounds 5"
+bench:
+	cd bench && go build -o ../bin/bench . && exec ../bin/bench -json ../bin/bench.json $(BENCH)
