@@ -87,6 +87,8 @@ func TestAnIdleSwarmsLogDoesNotGrow(t *testing.T) {
 	s := harness.Start(t, 3)
 	id := submit(t, s.Client(), "unclaimed")
 	must(s.Client().LockAcquire(t.Context(), contracts.AcquireLock{Name: "held", Lease: contracts.Duration(time.Hour)}))(t)
+	// The first claim of a type is recorded, for the warning about unclaimed types.
+	must(s.Client().TaskClaim(t.Context(), contracts.ClaimTasks{Types: []string{"none"}}))(t)
 	leader, _ := s.Leader()
 	before := leader.Metric("moot_log_last_index")
 	// The waits that run out are what lets time pass here.
