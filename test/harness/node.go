@@ -52,7 +52,7 @@ func FreeAddr() string {
 // Launch runs a command, such as node or join, with the node's folder, name and addresses.
 func (n *Node) Launch(args ...string) *Process {
 	n.swarm.t.Helper()
-	n.Process = Run(n.swarm.t, nil, append(args, "--data", n.Dir, "--name", n.Name, "--http", n.HTTP, "--cluster", n.Cluster)...)
+	n.Process = run(n.swarm.t, n.swarm.Binary, nil, append(args, "--data", n.Dir, "--name", n.Name, "--http", n.HTTP, "--cluster", n.Cluster)...)
 	return n.Process
 }
 

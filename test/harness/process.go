@@ -22,8 +22,13 @@ type Process struct {
 // Run starts moot with these arguments, and with no setting of the user's.
 func Run(t testing.TB, env []string, args ...string) *Process {
 	t.Helper()
+	return run(t, Binary, env, args...)
+}
+
+func run(t testing.TB, binary string, env []string, args ...string) *Process {
+	t.Helper()
 	home := t.TempDir()
-	p := &Process{t: t, cmd: exec.Command(Binary, args...), log: filepath.Join(home, "output"), done: make(chan struct{})}
+	p := &Process{t: t, cmd: exec.Command(binary, args...), log: filepath.Join(home, "output"), done: make(chan struct{})}
 	out := Must(os.Create(p.log))(t)
 	defer out.Close()
 	own := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MOOT_") || strings.HasPrefix(v, "XDG_") })

@@ -30,23 +30,33 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	Binary = filepath.Join(dir, "moot")
-	race := fmt.Sprint("-race=", os.Getenv("MOOT_TEST_RACE") != "")
-	if out, err := exec.Command("go", "build", race, "-buildvcs=false", "-o", Binary, "github.com/moot/moot/cmd/moot").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("build moot: %v\n%s", err, out))
+	if Binary, err = Build(dir, "cmd/moot"); err != nil {
+		panic(err)
 	}
 	m.Run()
+}
+
+// Build compiles one of the module's programs into dir, and gives its path.
+func Build(dir, program string, flags ...string) (string, error) {
+	binary := filepath.Join(dir, filepath.Base(program))
+	args := append([]string{"build", fmt.Sprint("-race=", os.Getenv("MOOT_TEST_RACE") != ""), "-buildvcs=false", "-o", binary}, flags...)
+	if out, err := exec.Command("go", append(args, "github.com/moot/moot/"+program)...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build %s: %w\n%s", program, err, out)
+	}
+	return binary, nil
 }
 
 // Swarm is some nodes, and the owner's token.
 type Swarm struct {
 	Nodes []*Node
 	Token string
-	t     testing.TB
+	// Binary is the command that the nodes run.
+	Binary string
+	t      testing.TB
 }
 
 // New gives a swarm with no node yet.
-func New(t testing.TB) *Swarm { return &Swarm{t: t} }
+func New(t testing.TB) *Swarm { return &Swarm{Binary: Binary, t: t} }
 
 // Start founds a swarm, joins the other nodes by invite, and waits until all
 // that should vote do.
