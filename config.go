@@ -52,6 +52,11 @@ type Config struct {
 	Labels   map[string]string
 	Capacity map[string]int
 
+	// DiskReserve is the free space, in bytes, below which the swarm stores nothing
+	// new and only works off what it has. The default is a tenth of the disk, from
+	// 32 MiB to 512 MiB.
+	DiskReserve uint64
+
 	// Pprof serves Go's profiles under /debug/pprof/.
 	Pprof bool
 	// LibraryMetrics adds Raft's and memberlist's own figures to /metrics. Those

@@ -63,7 +63,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 		Invite: cfg.Invite, Peers: cfg.Peers, Secret: cfg.Secret, OwnerToken: cfg.OwnerToken,
 		Replica: cfg.Replica, Labels: cfg.Labels, Capacity: cfg.Capacity, TLSNames: cfg.TLSNames,
 		API: bound.AddrPort(), APIPlain: cfg.HTTPPlain, LibraryMetrics: cfg.LibraryMetrics,
-		Release: Version(), Logger: logger, Clock: cfg.Clock,
+		Release: Version(), Logger: logger, Clock: cfg.Clock, DiskReserve: cfg.DiskReserve,
 	})
 	if err != nil {
 		return nil, errors.Join(err, port.Close())

@@ -42,6 +42,12 @@ func TestEveryOperationHasItsMethod(t *testing.T) {
 			t.Errorf("%s has no method on Client: add one", op.Name())
 			continue
 		}
+		if op.Streams() {
+			if method.Type().Out(0) != op.OutputType() {
+				t.Errorf("the method of %s gives no stream", op.Name())
+			}
+			continue
+		}
 		results := method.Call([]reflect.Value{reflect.ValueOf(t.Context()), reflect.Zero(op.InputType()), reflect.ValueOf(client.WithKey("k"))})
 		if got.Op != op.Name() || got.Key != "k" || results[0].Type() != op.OutputType() || !results[1].IsNil() {
 			t.Errorf("the method of %s called %+v and gave %v", op.Name(), got, results)

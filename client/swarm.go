@@ -27,6 +27,12 @@ func (c *Client) SwarmRemove(ctx context.Context, in contracts.RemoveMember, opt
 	return Do(ctx, c, contracts.SwarmRemove, in, opts...)
 }
 
+// SwarmBackup gives a backup of all that was acknowledged before the call. It
+// holds the swarm's secret. moot.SaveBackup checks it, and writes it to a file.
+func (c *Client) SwarmBackup(ctx context.Context, in contracts.Empty) (contracts.Stream, error) {
+	return openStream(ctx, c, contracts.SwarmBackup, in)
+}
+
 // InviteCreate makes an invite with which other nodes can join.
 func (c *Client) InviteCreate(ctx context.Context, in contracts.CreateInvite, opts ...Option) (contracts.NewInvite, error) {
 	return Do(ctx, c, contracts.InviteCreate, in, opts...)

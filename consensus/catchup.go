@@ -38,6 +38,12 @@ func (t *transport) install(r *reign, id string, req *raft.InstallSnapshotReques
 		return err
 	}
 
+	if t.vouch != nil {
+		if err := t.vouch(t.layer.life.ctx); err != nil {
+			t.logger.warn("a snapshot is held back", id, "why", err)
+			return err
+		}
+	}
 	if tries := r.beginSnapshot(id, req.LastLogIndex); tries > 2 {
 		t.logger.warn("a peer needs one snapshot after another: its disk or network may be too slow for this load",
 			id, "snapshots", tries)

@@ -32,6 +32,9 @@ type Config struct {
 	// OnFatal is called once, on a goroutine of its own, when the log has stopped
 	// by itself. Close must still be called, and OnFatal may do so.
 	OnFatal func(error)
+	// Vouch is asked before a snapshot is sent to a peer. An error holds it back
+	// until a later try.
+	Vouch func(ctx context.Context) error
 	// WrapStore lets a test put faults between the log and its file.
 	WrapStore func(Store) Store
 

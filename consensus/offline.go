@@ -149,3 +149,26 @@ func ReadEntries(dir string, above uint64, visit func(Entry) error) error {
 func gapError(dir string, above, snapshot uint64) error {
 	return fmt.Errorf("the log in %s no longer has entry %d: start from its snapshot, at entry %d", dir, above+1, snapshot)
 }
+
+// LastEntry gives the end of a stopped node's log, by which Raft would rank it in
+// an election: the higher term wins, and then the higher index.
+func LastEntry(dir string) (term, index uint64, err error) {
+	file, err := openLogFile(dir, true, nil)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer func() { _ = file.close() }()
+	var record raft.Log
+	_, last, err := file.bounds()
+	if err == nil && last > 0 {
+		err = file.read(last, &record)
+	}
+	if err != nil {
+		return 0, 0, err
+	}
+	newest, err := findNewestSnapshot(dir)
+	if newest != nil && (newest.Term > record.Term || newest.Term == record.Term && newest.Index > last) {
+		return newest.Term, newest.Index, nil
+	}
+	return record.Term, last, err
+}

@@ -1,6 +1,7 @@
 package consensus
 
 import (
+	"context"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -31,6 +32,7 @@ type transport struct {
 	// muted silences a leader whose disk hangs, which would otherwise keep its seat.
 	muted        atomic.Bool
 	wantSnapshot chan struct{}
+	vouch        func(context.Context) error
 
 	rivalsMu sync.Mutex
 	rivals   map[string]rival
@@ -44,7 +46,7 @@ func newTransport(cfg Config, life *lifetime, logger *raftLogger) *transport {
 	return &transport{
 		NetworkTransport: networkTransport(layer, logger),
 		id:               cfg.ID, layer: layer, logger: logger, patience: cfg.ElectionTimeout,
-		wantSnapshot: make(chan struct{}, 1), rivals: map[string]rival{},
+		wantSnapshot: make(chan struct{}, 1), rivals: map[string]rival{}, vouch: cfg.Vouch,
 	}
 }
 

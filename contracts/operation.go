@@ -30,6 +30,7 @@ type Op[In, Out any] struct{ *Operation }
 // Operation describes one thing that a caller can ask of a swarm.
 type Operation struct {
 	name, help    string
+	streamType    string
 	permission    Permission
 	traits        trait
 	input, output reflect.Type

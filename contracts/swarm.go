@@ -10,6 +10,8 @@ var (
 		"Take the node that is called out of the swarm for good, and stop it.")
 	SwarmRemove = declare[RemoveMember, Removed]("swarm.remove", write|swarmWide|byNode|shrinks, MayManageSwarm,
 		"Take a member out of the swarm for good.")
+	SwarmBackup = declareStream[Empty]("swarm.backup", swarmWide, MayManageSwarm, "application/octet-stream",
+		"Give a backup of all that was acknowledged before the call. It holds the swarm's secret.")
 )
 
 // GetStatus is the input of swarm.status.

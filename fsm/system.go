@@ -19,6 +19,8 @@ const (
 	opUndeliver    = "system.undeliver"
 	opOwnerToken   = "system.replace_owner_token"
 	opIncarnation  = "system.new_incarnation"
+	opAddToken     = "system.add_owner_token"
+	opJump         = "system.jump_counters"
 )
 
 // Embedding contracts.Empty makes a struct an input.
@@ -60,6 +62,8 @@ var systemInputs = map[string]reflect.Type{
 	opUndeliver:    reflect.TypeFor[lostAnswer](),
 	opOwnerToken:   reflect.TypeFor[founding](),
 	opIncarnation:  reflect.TypeFor[founding](),
+	opAddToken:     reflect.TypeFor[founding](),
+	opJump:         reflect.TypeFor[contracts.Empty](),
 }
 
 func system(op string, in contracts.Input) Command { return Command{Op: op, System: true, Input: in} }
@@ -126,3 +130,10 @@ func ReplaceOwnerToken(hash [32]byte) Command {
 func NewIncarnation(members ...Member) Command {
 	return system(opIncarnation, &founding{Members: members})
 }
+
+// AddOwnerToken gives the owner one more token, with this SHA-256.
+func AddOwnerToken(hash [32]byte) Command { return system(opAddToken, &founding{OwnerToken: hash}) }
+
+// JumpCounters lifts fences and state versions to at least the entry's time in
+// microseconds, and so above all that another incarnation has given until then.
+func JumpCounters() Command { return system(opJump, &contracts.Empty{}) }

@@ -7,6 +7,7 @@ import (
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/roster"
+	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
 )
@@ -37,6 +38,14 @@ func registerSystem(r *ops.Registry, owners leases.Owners, callbacks map[timers.
 	}, nil)
 	ops.System(r, opOwnerToken, func(tx *store.Tx, in *founding) error {
 		return access.ReplaceOwnerToken(tx, in.OwnerToken)
+	}, nil)
+	ops.System(r, opAddToken, func(tx *store.Tx, in *founding) error {
+		return access.AddOwnerToken(tx, in.OwnerToken)
+	}, nil)
+	ops.System(r, opJump, func(tx *store.Tx, _ *contracts.Empty) error {
+		leases.JumpFences(tx)
+		state.JumpVersions(tx)
+		return nil
 	}, nil)
 	ops.System(r, opIncarnation, func(tx *store.Tx, in *founding) error {
 		owners.StartOver(tx)

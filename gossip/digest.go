@@ -24,6 +24,7 @@ type Digest struct {
 	Release      string  `json:"release,omitempty"`
 	EntryVersion uint16  `json:"entry,omitempty"` // the highest entry format that it can apply
 	Load         float64 `json:"load,omitempty"`
+	DiskLow      bool    `json:"low,omitempty"` // its disk is down to the reserve
 	Term         uint64  `json:"term,omitempty"`
 	Leader       string  `json:"leader,omitempty"` // an id
 	Applied      uint64  `json:"applied,omitempty"`

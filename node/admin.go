@@ -45,6 +45,8 @@ func (n *Node) serveAdmin() {
 	handleAsMember(n, desk, askDismiss, func(ctx context.Context, m *member, _, name string) (fsm.Member, error) {
 		return m.keeper.Dismiss(ctx, name)
 	})
+	handleAsMember(n, desk, askBarrier, answerBarrier)
+	handleAsMember(n, desk, askOwnerToken, answerOwnerToken)
 	listener := n.port.Listener(clusterport.Admin)
 	n.running.Go(func() { desk.Serve(n.ctx, listener) })
 }

@@ -34,6 +34,7 @@ type Config struct {
 	Capacity                   map[string]int
 	TLSNames                   []string
 	LibraryMetrics             bool
+	DiskReserve                uint64
 
 	// API is where the HTTP API listens, and APIPlain that it needs no TLS.
 	API      netip.AddrPort

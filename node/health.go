@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/moot/moot/consensus"
-	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/gossip"
 )
@@ -15,9 +14,6 @@ const (
 	healthEvery  = 250 * time.Millisecond
 	staleWithin  = 5 * time.Minute
 	maxClockSkew = 5 * time.Second
-	// The reserve is a tenth of the disk, within these bounds. It has to hold
-	// the log and a compaction while the backlog is worked off.
-	minReserve, maxReserve = 32 << 20, 512 << 20
 )
 
 func (n *Node) digest() gossip.Digest {
@@ -29,8 +25,23 @@ func (n *Node) digest() gossip.Digest {
 	if m := n.member.Load(); m != nil {
 		status := m.log.Status()
 		digest.Term, digest.Leader, digest.Load = status.Term, status.Leader, float64(m.door.Requests())
+		digest.DiskLow = m.diskLow.Load()
 	}
 	return digest
+}
+
+func (m *member) releaseFor(version uint16) string {
+	m.pool.Refresh(m.node.ctx)
+	return releaseAmong(m.pool.Members(), version)
+}
+
+func releaseAmong(members []gossip.Member, version uint16) string {
+	for _, heard := range members {
+		if heard.Digest.EntryVersion >= version {
+			return fmt.Sprintf("moot %.40q, which %q runs", heard.Digest.Release, heard.Name)
+		}
+	}
+	return "the release that the voters run"
 }
 
 func hashText(hash uint64) string { return fmt.Sprintf("%016x", hash) }
@@ -57,22 +68,7 @@ func (m *member) watchHealth(ctx context.Context) {
 func (m *member) caughtUp() bool {
 	at := m.caughtUpAt.Load()
 	// The monotonic clock stands still while a laptop sleeps.
-	return at != nil && time.Since(*at) < staleWithin && time.Since(at.Round(0)) < staleWithin
-}
-
-func (m *member) checkDisk() {
-	n := m.node
-	free, total, err := n.dir.Space()
-	reserve := min(max(total/10, minReserve), maxReserve)
-	if err != nil || free >= reserve {
-		m.diskLow.Store(nil)
-		return
-	}
-	problem := contracts.ErrOverloaded.Errorf(
-		"the disk of member %q has under %d MiB free, so nothing new is stored; claims, completions and deletions go on: free some space, or shorten the retention", n.Name(), reserve>>20)
-	if m.diskLow.Swap(problem) == nil {
-		n.cfg.Logger.Warn("the disk is nearly full", "folder", n.dir.Path(), "free_mib", free>>20)
-	}
+	return at != nil && m.node.Err() == nil && time.Since(*at) < staleWithin && time.Since(at.Round(0)) < staleWithin
 }
 
 // clockTrusted is false while this node's clock is far from most voters'.

@@ -15,6 +15,8 @@ const rejoin = `move the folder away, and join as a new member with "moot join"`
 type life struct {
 	Started bool `json:"started"` // its Raft folder was made
 	Removed bool `json:"removed"`
+	// Restored is set from a restore or a recovery until the node first leads.
+	Restored bool `json:"restored,omitempty"`
 }
 
 var lifeRecord = datadir.Record[life]{File: "life", Remedy: rejoin}
@@ -27,10 +29,14 @@ func (n *Node) checkLife() error {
 	if past.Removed {
 		return n.removedError()
 	}
+	if err := checkDivergence(n.dir); err != nil {
+		return err
+	}
 	if entries, _ := os.ReadDir(n.dir.RaftPath()); past.Started && len(entries) == 0 {
 		return fmt.Errorf("the log in %s is gone: %s", n.dir.RaftPath(), rejoin)
 	}
 	n.started.Store(past.Started)
+	n.restored.Store(past.Restored)
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"fmt"
+
 	"github.com/moot/moot/consensus"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/waiting"
@@ -12,6 +14,8 @@ type machine struct {
 	*fsm.Machine
 	room                         *waiting.Room
 	timersChanged, rosterChanged chan struct{}
+	// releaseFor names a release that knows an entry format.
+	releaseFor func(version uint16) string
 }
 
 func newMachine(state *fsm.Machine, room *waiting.Room) *machine {
@@ -19,6 +23,9 @@ func newMachine(state *fsm.Machine, room *waiting.Room) *machine {
 }
 
 func (m *machine) Apply(e consensus.Entry, mine bool) ([]fsm.Result, error) {
+	if e.Version > fsm.Version {
+		return nil, fmt.Errorf("it has format %d, and this release knows up to %d: upgrade this node to %s", e.Version, fsm.Version, m.releaseFor(e.Version))
+	}
 	commit, err := m.Machine.Apply(fsm.Entry(e), mine)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/gossip"
+	"github.com/moot/moot/node/internal/agreement"
 	"github.com/moot/moot/node/internal/calls"
 	"github.com/moot/moot/node/internal/clusterport"
 	"github.com/moot/moot/node/internal/exchange"
@@ -41,7 +42,10 @@ type member struct {
 
 	announced  chan struct{} // closed once the swarm has this node on its roster
 	caughtUpAt atomic.Pointer[time.Time]
-	diskLow    atomic.Pointer[contracts.Error]
+	diskLow    atomic.Bool
+	full       atomic.Pointer[contracts.Error] // why the swarm may not grow
+	hashes     agreement.Book
+	backups    atomic.Int32
 }
 
 func (n *Node) becomeMember(ctx context.Context) (err error) {
@@ -49,10 +53,11 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	if err := m.startGossip(ctx); err != nil {
 		return err
 	}
+	m.machine.releaseFor = m.releaseFor
 	if err := m.openLog(); err != nil {
 		return errors.Join(err, m.pool.Close())
 	}
-	m.desk = &leader.Desk{Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.diskLow.Load}
+	m.desk = &leader.Desk{Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.full.Load}
 	m.keeper = &roster.Keeper{Self: n.ID(), Log: m.log, State: n.state, Desk: m.desk, Answers: m.answers, Logger: n.cfg.Logger}
 	m.router = route.New(n.ID(), m.log, m.desk, m.dialer(clusterport.Call))
 	m.door = &calls.Door{
@@ -71,6 +76,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	n.running.Go(func() { m.announce(n.ctx) })
 	n.running.Go(func() { m.followRoster(n.ctx) })
 	n.running.Go(func() { m.watchHealth(n.ctx) })
+	n.running.Go(func() { m.watchState(n.ctx) })
 	return nil
 }
 
@@ -79,6 +85,12 @@ func (m *member) openLog() (err error) {
 	m.log, err = consensus.Open[fsm.Result](consensus.Config{
 		ID: n.ID(), Dir: n.dir.RaftPath(), Dial: m.dialer(clusterport.Raft), Listener: n.port.Listener(clusterport.Raft),
 		Clock: n.cfg.Clock, Version: n.state.SwarmVersion, Logger: n.cfg.Logger, OnFatal: n.fail,
+		Vouch: func(ctx context.Context) error {
+			if _, err := n.serving(); err != nil {
+				return err
+			}
+			return m.vouch(ctx)
+		},
 	}, m.machine)
 	if err != nil {
 		return err
@@ -100,6 +112,7 @@ func (m *member) handlers() calls.Handlers {
 	calls.Handle(handlers, contracts.SwarmStatus, m.status)
 	calls.Handle(handlers, contracts.SwarmLeave, m.leave)
 	calls.Handle(handlers, contracts.SwarmRemove, m.remove)
+	calls.Handle(handlers, contracts.SwarmBackup, m.backUp)
 	calls.Handle(handlers, contracts.SwarmCA, func(context.Context, *contracts.Empty) (*contracts.Authority, error) {
 		return &contracts.Authority{Certificate: string(m.node.authority.PEM())}, nil
 	})
@@ -133,6 +146,9 @@ func (m *member) lead(ctx context.Context, term uint64) {
 		if _, err := m.desk.System(ctx, fsm.Found(sha256.Sum256([]byte(token)), n.profile())); err != nil && !sleep(ctx, helloEvery) {
 			return
 		}
+	}
+	if !m.jumpCounters(ctx) {
+		return
 	}
 	m.desk.Open(ctx, term)
 	var duties sync.WaitGroup

@@ -45,7 +45,9 @@ type Node struct {
 	member     atomic.Pointer[member]
 	name       atomic.Pointer[string] // as the swarm has it
 	waitingFor atomic.Pointer[string] // why it is no member yet
+	outdated   atomic.Pointer[string] // where it has met another incarnation
 	started    atomic.Bool
+	restored   atomic.Bool
 	leaving    atomic.Bool
 	gone       atomic.Bool
 
@@ -211,6 +213,14 @@ func (c earlyCaller) CallAll(ctx context.Context, calls []contracts.Call) ([]con
 		return nil, err
 	}
 	return m.door.As(c.token).CallAll(ctx, calls)
+}
+
+func (c earlyCaller) Stream(ctx context.Context, call contracts.Call) (contracts.Stream, error) {
+	m, err := c.node.serving()
+	if err != nil {
+		return contracts.Stream{}, err
+	}
+	return m.door.As(c.token).Stream(ctx, call)
 }
 
 // ID is the node's id.

@@ -24,10 +24,18 @@ func (n *Node) dialAddr(ctx context.Context, addr string, protocol clusterport.P
 	if errors.Is(err, clusterport.ErrRemoved) {
 		n.markRemoved()
 	}
+	if errors.Is(err, clusterport.ErrOtherIncarnation) && n.outdated.Swap(&addr) == nil {
+		n.cfg.Logger.Warn(otherIncarnation(addr))
+	}
 	if err != nil {
 		return nil, err
 	}
 	return conn, nil
+}
+
+// otherIncarnation stops no node, as neither side can tell which is the later.
+func otherIncarnation(addr string) string {
+	return fmt.Sprintf("the node at %s is of another incarnation of this swarm, which was restored or recovered: on each node from before that, %s", addr, rejoin)
 }
 
 func (m *member) dialer(protocol clusterport.Protocol) func(context.Context, string) (net.Conn, error) {

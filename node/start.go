@@ -43,6 +43,9 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if !belongs && n.dir.HasDraft() {
+		return fmt.Errorf(`a restore into %s was interrupted: run "moot restore" again, or delete the folder`, n.dir.Path())
+	}
 	if n.key, err = identity.OpenKey(n.dir); err != nil {
 		return err
 	}
@@ -76,7 +79,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := n.dir.SaveAPI(datadir.API{URL: n.localURL(), CA: n.authority.PEM()}); err != nil {
+	if err := n.dir.SaveAPI(datadir.API{URL: n.localURL(), CA: n.authority.PEM(), Cluster: n.ownClusterAddr()}); err != nil {
 		return err
 	}
 	if n.founding() {
@@ -198,6 +201,15 @@ func (n *Node) localURL() string {
 	default:
 		return "https://" + api.String()
 	}
+}
+
+// ownClusterAddr is the cluster port as this machine reaches it.
+func (n *Node) ownClusterAddr() string {
+	bound := n.port.Addr()
+	if bound.Addr().IsUnspecified() {
+		bound = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), bound.Port())
+	}
+	return bound.String()
 }
 
 // serverNames are all that callers may know this machine by.

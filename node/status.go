@@ -56,6 +56,9 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 		if listed.ID == raft.Leader {
 			status.Leader = listed.Name
 		}
+		if member.Alive && peer.Digest.DiskLow {
+			problem("the disk of %q is down to its reserve: free some space there, or shorten the retention", listed.Name)
+		}
 		if member.Alive && peer.SkewKnown && peer.Skew.Abs() > maxClockSkew {
 			problem("the clocks of %q and %q are %v apart: set them right, as a leader whose clock differs from most expires nothing", listed.Name, n.Name(), peer.Skew.Abs().Round(time.Second))
 		}
@@ -71,14 +74,20 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 	case len(voters) == 0:
 		problem("this node has not heard from a leader yet: check that the members can reach it at %s", n.advertised)
 	case liveVoters < quorum:
-		problem("no quorum: this node reaches %d of %d voters, and writes need %d: start the others, or mend the network", liveVoters, len(voters), quorum)
+		problem("no quorum: this node reaches %d of %d voters, and writes need %d: start the others, or mend the network; if they are lost for good, see \"moot recover --help\"", liveVoters, len(voters), quorum)
 	case raft.Leader == "":
 		problem("there is no leader just now: an election should end within seconds")
 	case len(voters)%2 == 0:
 		problem("%d voters survive no more failures than %d: join another node", len(voters), len(voters)-1)
 	}
-	if low := m.diskLow.Load(); low != nil {
-		problem("%s", low.Detail)
+	if addr := n.outdated.Load(); addr != nil && raft.Leader == "" {
+		problem("%s", otherIncarnation(*addr))
+	}
+	if full := m.full.Load(); full != nil && raft.Leader == n.ID() {
+		problem("%s", full.Detail)
+	}
+	for _, d := range m.compare() {
+		problem("%v", d.problem(n.Name()))
 	}
 	return status
 }

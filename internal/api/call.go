@@ -45,6 +45,9 @@ func (d *door) serveCall(w http.ResponseWriter, r *http.Request, path string) er
 	if call.Input, err = inputOf(op, r, body); err != nil {
 		return err
 	}
+	if op.Streams() {
+		return d.serveStream(w, r, d.As(token), op, call)
+	}
 	output, err := d.As(token).Call(r.Context(), call)
 	if err != nil {
 		return interrupted(err, op.Writes())

@@ -78,7 +78,7 @@ func responses(success content) map[string]content {
 func OpenAPI(version string) ([]byte, error) {
 	c := &catalog{named: map[string]*schema{}, outputs: map[reflect.Type]bool{}}
 	for _, op := range contracts.Operations() {
-		c.describe(op.OutputType(), asOutput)
+		successOf(c, op)
 	}
 	doc := document{OpenAPI: "3.1.0", Security: []map[string][]string{{"token": {}}}, Paths: fixedPaths(c)}
 	doc.Info.Title, doc.Info.Version, doc.Info.Description = "moot", cmp.Or(version, "unknown"), overview
@@ -102,12 +102,19 @@ func OpenAPI(version string) ([]byte, error) {
 	return json.Marshal(doc, json.Deterministic(true), jsontext.WithIndent("  "))
 }
 
+func successOf(c *catalog, op *contracts.Operation) content {
+	if op.Streams() {
+		return contentOf("The output, as a stream. If it fails midway, the connection breaks.", op.StreamType(), &schema{Type: "string", Format: "binary"})
+	}
+	return contentOf("The output.", jsonType, c.describe(op.OutputType(), asOutput))
+}
+
 func pathOf(c *catalog, op *contracts.Operation) pathItem {
 	noun, _, _ := strings.Cut(op.Name(), ".")
 	post := endpoint{
 		ID: strings.ReplaceAll(op.Name(), ".", "_"), Summary: op.Help(), Tags: []string{noun},
 		Description: fmt.Sprintf("It needs the permission %s.", op.Permission()),
-		Responses:   responses(contentOf("The output.", jsonType, c.describe(op.OutputType(), asOutput))),
+		Responses:   responses(successOf(c, op)),
 	}
 	if !op.SwarmWide() {
 		post.Parameters = []parameter{{Ref: "#/components/parameters/domain"}}

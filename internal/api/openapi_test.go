@@ -160,6 +160,9 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "invite.revoke", `{"id":%q}`, id)
 	t.call(200, "swarm.status", `{}`)
 	t.call(200, "swarm.ca", `{}`)
+	if status, backup := t.send(http.MethodGet, routeOf("swarm.backup"), ""); status == http.StatusOK {
+		t.called["swarm.backup"] = strings.HasPrefix(string(backup), "moot backup\n")
+	}
 	t.call(404, "swarm.remove", `{"name":"nobody"}`)
 	t.call(409, "swarm.leave", `{}`) // the last voter
 	t.call(200, "batch", `{"calls":[{"op":"swarm.ca"},{"op":"nothing"},{"op":"task.claim","domain":"default","input":{"types":["none"],"wait":9},"no_wait":true}]}`)

@@ -95,6 +95,15 @@ func ReplaceOwnerToken(tx *store.Tx, hash [32]byte) error {
 	return addToken(tx, hash, Owner, 0)
 }
 
+// AddOwnerToken gives the owner one more token.
+func AddOwnerToken(tx *store.Tx, hash [32]byte) error {
+	if _, err := findAccount(tx, Owner); err != nil {
+		return err
+	}
+	tx.Emit(store.Event{Type: "token.created", Subject: SecretID(hash)})
+	return addToken(tx, hash, Owner, 0)
+}
+
 func mint(tx *store.Tx, c *ops.Call, account string, expires int64) (*minted, error) {
 	id := SecretID(c.SecretHash)
 	tx.Emit(store.Event{Type: "token.created", Subject: id, Principal: c.Caller.Account})

@@ -69,6 +69,12 @@ func (o Owners) StartOver(tx *store.Tx) {
 			o.Release(tx, l)
 		}
 	}
+	JumpFences(tx)
+}
+
+// JumpFences lifts the counter to the time in microseconds. No swarm gives
+// fences that fast, so no other incarnation has come this far.
+func JumpFences(tx *store.Tx) {
 	f := fences.GetOrZero(tx, nil)
 	f.last = max(f.last, uint64(max(tx.Now, 0)))
 	fences.Put(tx, nil, f)

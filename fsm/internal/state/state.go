@@ -17,6 +17,8 @@ var (
 	// floors has, by account, the highest version of any key that it deleted.
 	// A new key starts above that, and so needs no trace of its own past.
 	floors = store.DomainTable[store.Count](store.PrivateVersions)
+	// swarmFloor has one row after a restore: the floor of all accounts.
+	swarmFloor = store.SwarmTable[store.Count](store.PrivateVersions)
 )
 
 type item struct {
@@ -87,8 +89,15 @@ func put(tx *store.Tx, c *ops.Call, in *contracts.PutState) (*store.Count, error
 	if version == 0 {
 		version = floors.GetOrZero(tx, keyOf(c, "")).N
 	}
+	version = max(version, swarmFloor.GetOrZero(tx, nil).N)
 	items.Put(tx, keyOf(c, in.Key), &item{version + 1, string(in.Value)})
 	return &store.Count{N: version + 1}, nil
+}
+
+// JumpVersions makes new versions start at the time in microseconds, so that one
+// from a history which a restore has lost never passes an if_version.
+func JumpVersions(tx *store.Tx) {
+	swarmFloor.Put(tx, nil, &store.Count{N: max(tx.Now, swarmFloor.GetOrZero(tx, nil).N)})
 }
 
 func showPut(_ *store.Tx, _ *ops.Call, in *contracts.PutState, version *store.Count) (*contracts.StateVersion, error) {

@@ -29,6 +29,9 @@ type batch struct {
 
 func (b *batch) add(ctx context.Context, call contracts.Call, reply *contracts.Reply) {
 	p, err := b.prepare(call)
+	if err == nil && p.op.Streams() {
+		err = contracts.ErrInvalid.Errorf("%s answers with a stream, and so fits no batch: give it a request or a command of its own", p.op.Name())
+	}
 	if p.reply = reply; err != nil {
 		if reply.Error = contracts.AsError(err); p.op != nil {
 			b.finish(&p, 0)

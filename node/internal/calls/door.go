@@ -122,6 +122,9 @@ func (c *Caller) authenticate(ctx context.Context) error {
 // refused, and do nothing.
 func (d *Door) Try(ctx context.Context, command fsm.Command) error { return d.ask(ctx, command) }
 
+// Do has the leader apply one of the node's own commands.
+func (d *Door) Do(ctx context.Context, command fsm.Command) error { return d.send(ctx, command, true) }
+
 // Ping succeeds if a leader has just heard from a majority.
 func (d *Door) Ping(ctx context.Context) error {
 	if resp := d.Router.Send(ctx, forward.Request{}); resp.Status != forward.Done {
@@ -132,11 +135,15 @@ func (d *Door) Ping(ctx context.Context) error {
 
 // ask sends a command to the leader as a read, for its error alone.
 func (d *Door) ask(ctx context.Context, command fsm.Command) error {
+	return d.send(ctx, command, false)
+}
+
+func (d *Door) send(ctx context.Context, command fsm.Command, write bool) error {
 	encoded, err := command.Encode()
 	if err != nil {
 		return err
 	}
-	resp := d.Router.Send(ctx, forward.Request{Calls: []forward.Call{{Command: encoded}}})
+	resp := d.Router.Send(ctx, forward.Request{Write: write, Calls: []forward.Call{{Command: encoded}}})
 	if resp.Status != forward.Done {
 		return failure(resp.Status)
 	}

@@ -54,6 +54,22 @@ func (p *Port) Dial(ctx context.Context, addr string, protocol Protocol, id stri
 	return nil, dialError(addr, err)
 }
 
+// DialAs connects a program that has a member's credentials, and no port, to the
+// node at addr. A refusal by either end wraps a Reason.
+func DialAs(ctx context.Context, addr string, protocol Protocol, self *identity.Credentials) (net.Conn, error) {
+	d := dialer{
+		protocol: protocol, pin: self.Pin, timeout: defaultHandshakeTimeout, certificates: []tls.Certificate{self.Certificate},
+		judge: func(peer identity.Member) Reason {
+			return matchIncarnations(protocol, self.Incarnation, peer.Incarnation)
+		},
+	}
+	conn, err := d.dial(ctx, addr)
+	if err != nil {
+		return nil, dialError(addr, err)
+	}
+	return conn, nil
+}
+
 // DialJoin connects a newcomer, which has no certificate, to the node at addr.
 // That node must be of the pinned swarm, and of the given incarnation unless that
 // is empty. A refusal by either end wraps a Reason.

@@ -68,7 +68,7 @@ func Open(path string) (*Dir, error) {
 }
 
 func (d *Dir) prepare() error {
-	if err := d.removeHalfWritten(); err != nil || !d.fresh {
+	if err := errors.Join(d.removeHalfWritten(), d.finishRebuild()); err != nil || !d.fresh {
 		return err
 	}
 	// A mounted volume may belong to someone else and refuse the change. The

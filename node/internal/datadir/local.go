@@ -15,6 +15,8 @@ const OwnerTokenFile = "owner.token"
 type API struct {
 	URL string `json:"url"`
 	CA  []byte `json:"ca,omitempty"` // PEM
+	// Cluster is the node's cluster port, for whoever holds the folder.
+	Cluster string `json:"cluster,omitempty"`
 }
 
 var apiRecord = Record[API]{File: "api", Remedy: "restart the node, which writes it again"}

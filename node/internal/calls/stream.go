@@ -1,0 +1,63 @@
+package calls
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm"
+)
+
+// Stream implements [contracts.Streamer]. The leader authorizes the call, since
+// this node may not have heard yet that its token was revoked.
+func (c *Caller) Stream(ctx context.Context, call contracts.Call) (_ contracts.Stream, err error) {
+	if err := c.authenticate(ctx); err != nil {
+		return contracts.Stream{}, err
+	}
+	p, err := c.prepare(call)
+	if err != nil {
+		return contracts.Stream{}, err
+	}
+	if !p.op.Streams() {
+		return contracts.Stream{}, contracts.ErrInvalid.Errorf("%s gives no stream: call it in the ordinary way", p.op.Name())
+	}
+	defer func(began time.Time) {
+		var code contracts.Code
+		if err != nil {
+			code = contracts.AsError(err).Code
+		}
+		c.door.Metrics.Call(p.op, code, time.Since(began))
+	}(time.Now())
+	if err := c.door.ask(ctx, p.command); err != nil {
+		return contracts.Stream{}, err
+	}
+	out, err := c.door.Handlers[p.op](ctx, p.command.Input)
+	if err != nil {
+		return contracts.Stream{}, err
+	}
+	stream, _ := out.(*contracts.Stream) // as declared
+	return contracts.Stream{ReadCloser: &guarded{stream.ReadCloser, ctx, c.door, p.command}}, nil
+}
+
+// guarded ends a stream with its caller, its token or its node. A handler must
+// have brought the node's state up to the leader's, where the token is known.
+type guarded struct {
+	io.ReadCloser
+	ctx     context.Context
+	door    *Door
+	command fsm.Command
+}
+
+func (g *guarded) Read(into []byte) (int, error) {
+	if err := g.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if g.door.Open.Err() != nil {
+		return 0, contracts.ErrNoQuorum.Errorf("this node is stopping: call another")
+	}
+	if _, refused := g.door.State.Authorize(g.command, g.door.now()); refused != nil {
+		return 0, refused
+	}
+	return g.ReadCloser.Read(into)
+}
