@@ -24,4 +24,4 @@ lint:
 
 # For example: make bench BENCH="-cases go64 -rounds 5"
 bench:
-	cd bench && go build -o ../bin/bench . && exec ../bin/bench -json ../bin/bench.json $(BENCH)
+	cd bench && CGO_ENABLED=0 go build -o ../bin/bench . && exec ../bin/bench -json ../bin/bench.json $(BENCH)

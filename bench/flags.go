@@ -32,6 +32,7 @@ func parse(args []string, progress io.Writer) (r *cases.Run, jsonFile string, er
 	flags.StringVar(&r.Profile, "profile", "", "save CPU and allocation profiles of moot's leader, a follower and the client in this `folder`")
 	flags.StringVar(&r.MootBinary, "moot", "", "measure this `binary`, and do not build moot")
 	flags.StringVar(&jsonFile, "json", "", "also write the report to this `file`")
+	flags.BoolVar(&r.Try, "try", false, "in go64, go256, http and one, measure every plausible set-up, and judge each system by its best")
 	flags.Func("setup", "`SYSTEM=PLACE/CONNECTIONS/STYLE`, in place of the usual one; several, with commas, are compared", func(value string) error {
 		system, list, _ := strings.Cut(value, "=")
 		err := known("system", []string{system}, cases.Systems())

@@ -35,7 +35,7 @@ func All() []Case {
 		{"one", "one client", false, two, (*Run).rates, 1},
 		{"kill", "the pause in writes after SIGKILL of the leader", false, three, (*Run).pauses, 0},
 		{"stop", "the same after SIGSTOP", false, three, (*Run).pauses, 0},
-		{"idle", "the memory of an idle node", false, three, (*Run).idle, 1},
+		{"idle", "the memory of an idle node", false, three, (*Run).idle, 0},
 		{"million", "rate, memory and restarts with -backlog tasks queued, and then finished", false, own, (*Run).million, 256},
 		{"parked", "the rate beside 5,000 parked claims on other types", false, own, (*Run).parked, 256},
 		{"sizes", "5 voters, and 3 voters with 6 replicas", false, own, (*Run).sizes, 256},
@@ -52,6 +52,8 @@ type Run struct {
 	Dir, Profile, MootBinary string
 	// Setups replace a system's usual set-up. With several, each is measured.
 	Setups map[string][]cluster.Setup
+	// Try measures every plausible set-up.
+	Try bool
 	// Progress gets a line for each round.
 	Progress io.Writer
 	Report   *report.Report

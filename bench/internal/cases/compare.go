@@ -11,6 +11,9 @@ import (
 
 func (r *Run) rates(ctx context.Context, c Case) {
 	r.interleave(ctx, c, r.subjects(c), r.Rounds, (*trial).rate)
+	for _, system := range r.systemsOf(c) {
+		r.Report.PickFastest(c.Name, system)
+	}
 }
 
 func (r *Run) pauses(ctx context.Context, c Case) {

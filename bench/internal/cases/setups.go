@@ -1,21 +1,49 @@
 package cases
 
-import "github.com/moot/moot/bench/internal/cluster"
+import (
+	"strings"
 
-// setups gives what was asked for, or else the best that is known. The README has the trials.
-func (r *Run) setups(c Case, system string) []cluster.Setup {
-	style := map[string]cluster.Setup{"moot": "client", "etcd": "txn", "nats": "consume", "nats-sync": "consume"}[system]
+	"github.com/moot/moot/bench/internal/cluster"
+)
+
+// candidates are the plausible set-ups. The first is the best that is known: the
+// README has the trials.
+func candidates(c Case, system string) (all []cluster.Setup) {
+	var list string
 	switch {
-	case c.Name == "kill" || c.Name == "stop":
-		return []cluster.Setup{"followers/1/" + style}
+	case c.Name == "http" && system == "moot":
+		list = "leader/each/http spread/each/http"
+	case c.Name == "http":
+		list = "leader/each/txn spread/each/txn"
+	case c.Name == "one" && system == "moot":
+		list = "leader/1/client followers/1/client"
+	case c.Name == "one":
+		list = "leader/1/txn followers/1/txn"
+	case system == "moot":
+		list = "leader/1/client leader/4/client spread/1/client"
+	case system == "etcd":
+		list = "leader/1/txn leader/4/txn spread/1/txn"
+	default:
+		list = "leader/1/consume leader/4/consume spread/1/consume leader/1/pull leader/1/fetch spread/1/fetch"
+	}
+	for setup := range strings.FieldsSeq(list) {
+		all = append(all, cluster.Setup(setup))
+	}
+	return all
+}
+
+func (r *Run) setups(c Case, system string) []cluster.Setup {
+	all := candidates(c, system)
+	switch {
+	case c.workers == 0: // no load to place, and a leader that may go
+		style := all[0][strings.LastIndex(string(all[0]), "/"):]
+		return []cluster.Setup{"followers/1" + style}
 	case len(r.Setups[system]) > 0:
 		return r.Setups[system]
-	case c.Name == "http" && system == "moot":
-		return []cluster.Setup{"leader/each/http"}
-	case c.Name == "http":
-		return []cluster.Setup{"leader/each/" + style}
+	case r.Try:
+		return all
 	}
-	return []cluster.Setup{"leader/1/" + style}
+	return all[:1]
 }
 
 func (r *Run) subjects(c Case) (all []subject) {

@@ -7,11 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/moot/moot/bench/internal/etcd"
+	"github.com/moot/moot/bench/internal/jetstream"
 	"github.com/moot/moot/bench/internal/swarm"
 )
 
 // Systems gives the names of the systems.
-func Systems() []string { return []string{"moot"} }
+func Systems() []string { return []string{"moot", "etcd", "nats-sync", "nats"} }
 
 // build compiles a system's own main package.
 func (r *Run) build(ctx context.Context, system string) error {
@@ -23,6 +25,12 @@ func (r *Run) build(ctx context.Context, system string) error {
 	}
 	// moot is built in its own module, so that no peer raises a version that it uses.
 	name, dir, source := "moot", "..", "./cmd/moot"
+	switch system {
+	case "etcd":
+		name, dir, source = "etcd", ".", "go.etcd.io/etcd/server/v3"
+	case "nats", "nats-sync":
+		name, dir, source = "nats-server", ".", "github.com/nats-io/nats-server/v2"
+	}
 	binary := filepath.Join(r.Dir, name)
 	r.binaries[system] = binary
 	if _, err := os.Stat(binary); err == nil {
@@ -40,7 +48,14 @@ func (r *Run) build(ctx context.Context, system string) error {
 
 func (t *trial) start(ctx context.Context, dir string) (err error) {
 	binary := t.run.binaries[t.system]
-	t.swarm, err = swarm.Start(ctx, swarm.Config{Binary: binary, Dir: dir, Voters: 3 + t.moreVoters, Replicas: t.replicas, Pprof: t.run.Profile != ""})
-	t.cluster = t.swarm
+	switch t.system {
+	case "etcd":
+		t.cluster, err = etcd.Start(ctx, binary, dir)
+	case "nats", "nats-sync":
+		t.cluster, err = jetstream.Start(ctx, binary, dir, t.system == "nats-sync")
+	default:
+		t.swarm, err = swarm.Start(ctx, swarm.Config{Binary: binary, Dir: dir, Voters: 3 + t.moreVoters, Replicas: t.replicas, Pprof: t.run.Profile != ""})
+		t.cluster = t.swarm
+	}
 	return err
 }

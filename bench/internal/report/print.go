@@ -58,7 +58,7 @@ func (r *Report) printCase(out io.Writer, name string) {
 	}
 	table[0] = append(table[0], figures...)
 	for _, row := range rows {
-		cells := []string{row.Subject, row.Setup}
+		cells := []string{strings.TrimSuffix(row.Subject, " "+row.Setup), row.Setup}
 		for _, figure := range figures {
 			cells = append(cells, row.figure(figure).String())
 		}

@@ -5,6 +5,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -70,6 +71,25 @@ func (r *Report) Row(name, subject string) *Row {
 		r.Rows = append(r.Rows, row)
 	}
 	return row
+}
+
+// PickFastest gives a system's own name, by which targets find it, to the fastest
+// of its rows that are named "SYSTEM SET-UP". The others stay, for comparison.
+func (r *Report) PickFastest(name, system string) {
+	var best *Row
+	for _, row := range r.Rows {
+		failed := slices.ContainsFunc(r.Failures, func(f Failure) bool { return f.Case == name && f.Subject == row.Subject })
+		rate := row.figure(Rate)
+		if row.Case != name || !strings.HasPrefix(row.Subject, system+" ") || rate == nil || failed {
+			continue
+		}
+		if best == nil || rate.Median > best.figure(Rate).Median {
+			best = row
+		}
+	}
+	if best != nil {
+		best.Subject = system
+	}
 }
 
 func (r *Report) find(name, subject string) *Row {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 )
 
 type bound string
@@ -71,7 +72,7 @@ func (r *Report) Judge() {
 			v.What += " / " + t.against
 		}
 		if t.bound != reported {
-			v.Want = fmt.Sprint(t.bound, " ", number(t.limit))
+			v.Want = fmt.Sprint(t.bound, " ", strconv.FormatFloat(t.limit, 'f', -1, 64))
 		}
 		if got, ok := r.measure(t); ok {
 			v.Got, v.Outcome = &got, t.judge(got)
