@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/moot/moot/contracts"
 )
 
 const (
@@ -19,6 +21,27 @@ const (
 
 // buffers turn the many small pieces of a batch's answer into few writes.
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, pieceBytes) }}
+
+// deliver sends a call's output, unless it is large and slow readers hold too
+// much already. Small answers, such as renewals', always go.
+func (d *door) deliver(w http.ResponseWriter, wrote func() bool, pieces ...[]byte) error {
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	if size > pieceBytes {
+		defer d.unread.Add(-int64(size))
+		if d.unread.Add(int64(size)) > 2*d.budget {
+			const why = "this node holds too many large answers that are yet to be read"
+			if wrote() {
+				return contracts.ErrOutcomeUnknown.Errorf("%s, and drops this one: send the call again with the same idempotency key", why)
+			}
+			return contracts.ErrOverloaded.Errorf("%s: try again in a moment", why)
+		}
+	}
+	d.send(w, http.StatusOK, jsonType, pieces...)
+	return nil
+}
 
 // send answers with the pieces in a row, and a line break for terminals.
 func (d *door) send(w http.ResponseWriter, status int, contentType string, pieces ...[]byte) {

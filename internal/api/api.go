@@ -48,6 +48,7 @@ type door struct {
 	stall  time.Duration
 	budget int64
 	held   atomic.Int64 // bytes of request bodies, counted against budget
+	unread atomic.Int64 // bytes of answers on their way, counted against twice that
 }
 
 // New gives the handler of the API's port.

@@ -2,6 +2,7 @@ package api
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/moot/moot/contracts"
 )
@@ -32,8 +33,12 @@ func (d *door) serveBatch(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return interrupted(err, true)
 	}
-	d.send(w, http.StatusOK, jsonType, d.pieces(replies)...)
-	return nil
+	return d.deliver(w, func() bool { return slices.ContainsFunc(batch.Calls, writes) }, d.pieces(replies)...)
+}
+
+func writes(call contracts.Call) bool {
+	op, err := contracts.Lookup(call.Op)
+	return err == nil && op.Writes()
 }
 
 var (

@@ -52,8 +52,7 @@ func (d *door) serveCall(w http.ResponseWriter, r *http.Request, path string) er
 	if err != nil {
 		return interrupted(err, op.Writes())
 	}
-	d.send(w, http.StatusOK, jsonType, output)
-	return nil
+	return d.deliver(w, op.Writes, output)
 }
 
 func resolve(path string) (op *contracts.Operation, domain string, err error) {

@@ -13,11 +13,7 @@ import (
 func (d *Desk) park(ctx context.Context, now *reign, req forward.Request) ([]fsm.Result, error) {
 	ticket := d.Room.Enter()
 	if ticket == nil {
-		results, _, err := d.attempt(ctx, now, req, true)
-		if err == nil && len(results[0].WaitOn) > 0 {
-			results[0] = fsm.Result{Err: contracts.ErrOverloaded.Errorf("%d calls are waiting already: try again shortly", d.Room.Len())}
-		}
-		return results, err
+		return d.turnAway(ctx, now, req, "the swarm has all the waiting calls that it can hold")
 	}
 	defer ticket.Leave()
 	waiting, stop := context.WithTimeout(ctx, req.Wait)
@@ -29,11 +25,23 @@ func (d *Desk) park(ctx context.Context, now *reign, req forward.Request) ([]fsm
 		if err != nil || last || len(results[0].WaitOn) == 0 {
 			return results, err
 		}
+		if keys := results[0].WaitOn; !ticket.Sit(keys[len(keys)-1]) {
+			return d.turnAway(ctx, now, req, "this account has its share of the swarm's waiting calls")
+		}
 		last = ticket.Wait(waiting, results[0].WaitOn, seen) != nil
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// turnAway still serves a call that has no need to wait.
+func (d *Desk) turnAway(ctx context.Context, now *reign, req forward.Request, why string) ([]fsm.Result, error) {
+	results, _, err := d.attempt(ctx, now, req, true)
+	if err == nil && len(results[0].WaitOn) > 0 {
+		results[0] = fsm.Result{Err: contracts.ErrOverloaded.Errorf("%s: try again shortly, or wait with fewer calls at once", why)}
+	}
+	return results, err
 }
 
 // attempt also gives the index of a state in which a call that has to wait had

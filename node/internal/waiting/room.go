@@ -24,6 +24,8 @@ type Room struct {
 	mu      sync.Mutex
 	queues  map[Key][]*Ticket // by arrival
 	tickets int
+	seated  int
+	seats   map[Key]int // the tickets that have had to wait, by account
 	arrived uint64
 	// lastWake has the index of the last commit that woke any key of a bucket.
 	// Keys that share a bucket cost each other a needless attempt at most.
@@ -31,16 +33,20 @@ type Room struct {
 }
 
 // NewRoom makes a room for at most limit calls.
-func NewRoom(limit int) *Room { return &Room{limit: limit, queues: map[Key][]*Ticket{}} }
+func NewRoom(limit int) *Room {
+	return &Room{limit: limit, queues: map[Key][]*Ticket{}, seats: map[Key]int{}}
+}
 
 // Ticket is one call's place. It keeps that place through its attempts.
 type Ticket struct {
-	room   *Room
-	number uint64
-	signal chan struct{}
-	keys   []Key
-	asleep bool
-	turn   []Key // the wakes that it was given and nobody else
+	room    *Room
+	number  uint64
+	signal  chan struct{}
+	keys    []Key
+	asleep  bool
+	seated  bool
+	account Key
+	turn    []Key // the wakes that it was given and nobody else
 }
 
 // Enter gives a ticket, or nil if the room is full. The caller must Leave.
@@ -53,6 +59,21 @@ func (r *Room) Enter() *Ticket {
 	r.tickets++
 	r.arrived++
 	return &Ticket{room: r, number: r.arrived, signal: make(chan struct{}, 1)}
+}
+
+// Sit reports whether the call may wait, as one of an account's. An account gets
+// at most four places for each that is still free, so however many it asks for,
+// some are left for the next.
+func (t *Ticket) Sit(account Key) bool {
+	r := t.room
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !t.seated && r.seats[account] < 4*(r.limit-r.seated) {
+		t.seated, t.account = true, account
+		r.seats[account]++
+		r.seated++
+	}
+	return t.seated
 }
 
 // Len is the number of calls in the room.
@@ -120,6 +141,12 @@ func (t *Ticket) Leave() {
 	t.room.mu.Lock()
 	defer t.room.mu.Unlock()
 	t.room.tickets--
+	if t.seated {
+		t.room.seated--
+		if t.room.seats[t.account]--; t.room.seats[t.account] == 0 {
+			delete(t.room.seats, t.account)
+		}
+	}
 	t.queue(nil)
 	t.passOn(t.turn)
 }

@@ -75,3 +75,30 @@ func TestAllWakeAndTheRoomIsBounded(t *testing.T) {
 		t.Fatalf("%d tickets and %d queues are left", r.Len(), len(r.queues))
 	}
 }
+
+func TestNoAccountTakesEveryPlace(t *testing.T) {
+	r := NewRoom(100)
+	var tickets []*Ticket
+	for account, want := range []int{80, 16, 4} {
+		got := 0
+		for ticket := r.Enter(); ticket != nil; ticket = r.Enter() {
+			if !ticket.Sit(Key(account)) {
+				ticket.Leave()
+				break
+			}
+			tickets, got = append(tickets, ticket), got+1
+		}
+		if got != want {
+			t.Errorf("account %d has %d places, want %d", account, got, want)
+		}
+	}
+	if !tickets[0].Sit(0) {
+		t.Error("a call lost its place between two attempts")
+	}
+	for _, ticket := range tickets {
+		ticket.Leave()
+	}
+	if r.Len() != 0 || r.seated != 0 || len(r.seats) != 0 {
+		t.Errorf("left behind: %d tickets, and %v", r.Len(), r.seats)
+	}
+}
