@@ -75,7 +75,7 @@ func Dial(cfg Config) (*Client, error) {
 			"User-Agent":    {"moot-go"},
 		},
 		patience:  cmp.Or(cfg.Patience, defaultPatience),
-		keyPrefix: contracts.MadeUpKeyPrefix + rand.Text()[:16],
+		keyPrefix: contracts.MadeUpKeyPrefix + rand.Text()[:16] + ".",
 	}
 	for _, addr := range cfg.Addrs {
 		base, err := parseAddr(addr, cfg.AllowPlainHTTP)

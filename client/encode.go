@@ -47,8 +47,9 @@ func (r *remote) prepare(call contracts.Call) (outgoing, error) {
 	}
 	out := outgoing{call, op}
 	if out.writes() && out.Key == "" {
+		const sixDigits = 36 * 36 * 36 * 36 * 36 // so that later keys sort later
 		var key [32]byte
-		out.Key = string(strconv.AppendUint(append(key[:0], r.keyPrefix...), r.keys.Add(1), 36))
+		out.Key = string(strconv.AppendUint(append(key[:0], r.keyPrefix...), sixDigits+r.keys.Add(1), 36))
 	}
 	return out, nil
 }

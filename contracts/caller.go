@@ -19,7 +19,8 @@ type Caller interface {
 
 // MadeUpKeyPrefix starts an idempotency key that a node or a client made up
 // for its own retries. Such a key lasts 10 minutes and not 24 hours, and counts
-// against no quota.
+// against no quota. The swarm looks such keys up fastest if they rise: a random
+// part that stays the same, a dot, and a counter of a fixed width.
 const MadeUpKeyPrefix = "~"
 
 // Call is one use of an operation.

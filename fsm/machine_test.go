@@ -263,3 +263,23 @@ func TestReadsSeeWholeEntries(t *testing.T) {
 	readers.Wait()
 	must(t, s.m.Audit())
 }
+
+func TestTaskThatKeepsAskingStaysBounded(t *testing.T) {
+	s := startSwarm(t)
+	s.do("ann", "task.submit", `{"request_type": "a", "request_id": "r"}`)
+	ask := func(fence int) *contracts.Error {
+		return s.call(s.command("bob", "task.complete", fmt.Sprintf(`{"fence": %d, "result_status": "needs_user", "result_payload": {"question": "?"}}`, fence))).Err
+	}
+	for fence := 1; fence < 100; fence++ {
+		s.do("bob", "task.claim", `{"types": ["a"]}`)
+		if err := ask(fence); err != nil {
+			if old := ask(fence - 9); err.Code != contracts.ErrTooLarge || ask(fence-8) != nil || old == nil || old.Code != contracts.ErrStaleFence {
+				t.Errorf("question %d gave %v, and an old one %v", fence, err, old)
+			}
+			s.windDown("owner")
+			return
+		}
+		s.do("ann", "choice.answer", `{"request_id": "r", "answer": %q}`, strings.Repeat("x", 16_000))
+	}
+	t.Error("the answers grew without a bound")
+}

@@ -82,7 +82,7 @@ func (l *load) draw(t *rapid.T) Command {
 		}
 		return c
 	}
-	c = withKey(c, one(fmt.Sprint("~", l.calls), fmt.Sprint(l.calls), ""))
+	c = withKey(c, one(fmt.Sprint("~run.", l.calls), fmt.Sprint("~", l.calls), fmt.Sprint(l.calls), ""))
 	l.recent = append(l.recent, c)
 	return c
 }

@@ -74,7 +74,7 @@ type placedFailer struct {
 }
 
 func (p placedFailer) Fatalf(format string, args ...any) {
-	p.T.Helper()
+	p.Helper()
 	p.T.Fatalf("%s: %s\n%s", p.line.place, p.line.text, fmt.Sprintf(format, args...))
 }
 
@@ -167,7 +167,8 @@ func (s *story) parse(action string) Command {
 }
 
 func (s *story) system(words []string) Command {
-	args := append(words[1:], "", "", "", "")
+	var args [3]string
+	copy(args[:], words[1:])
 	member := Member{ID: args[0], Name: args[1], Version: Version}
 	c, ok := map[string]Command{
 		"found":       Found(tokenOf(args[0])),
@@ -202,7 +203,7 @@ func (s *story) expect(result Result, commits []Commit, expected string) {
 		if strings.HasPrefix(want, `"`) {
 			want = strings.Trim(want, `"`)
 		}
-		got, good := pick(data, path), false
+		got := pick(data, path)
 		switch path {
 		case "waits":
 			got = strconv.FormatBool(len(result.WaitOn) > 0)
@@ -213,6 +214,7 @@ func (s *story) expect(result Result, commits []Commit, expected string) {
 		case "entries":
 			got = strconv.Itoa(len(commits))
 		}
+		var good bool
 		switch match[2] {
 		case "=":
 			good = got == want

@@ -18,6 +18,10 @@ import (
 const (
 	ownKeyLife     = 24 * 3600 * timers.Second
 	generationLife = 10 * 60 * timers.Second
+
+	// counterMark in a made-up key says that a counter follows, of a fixed width.
+	// Such keys are far cheaper to look up. It changes no outcome.
+	counterMark = "."
 )
 
 var (
@@ -85,11 +89,17 @@ func Find(tx *store.Tx, account, key string, madeUp bool) Slot {
 	}
 	g := generations.GetOrZero(tx, nil)
 	s.generation, s.storedIn = *g, g.current
+	get := func(generation uint64) *record {
+		if strings.Contains(key, counterMark) {
+			return madeUpKeys.GetRising(tx, s.madeUpKey(generation))
+		}
+		return madeUpKeys.Get(tx, s.madeUpKey(generation))
+	}
 	if g.hasCurrent {
-		s.stored = madeUpKeys.Get(tx, s.madeUpKey(g.current))
+		s.stored = get(g.current)
 	}
 	if s.stored == nil && g.hasFormer {
-		if s.stored = madeUpKeys.Get(tx, s.madeUpKey(g.current-1)); s.stored != nil {
+		if s.stored = get(g.current - 1); s.stored != nil {
 			s.storedIn--
 		}
 	}

@@ -19,6 +19,7 @@ const (
 type disk struct {
 	db     *pebble.DB
 	health *health
+	bulk   bulkRanges
 
 	mu         sync.Mutex // readers learn too
 	gaps       gaps
@@ -41,8 +42,9 @@ func pebbleOptions(cfg Config, h *health) *pebble.Options {
 		CacheSize:                   56 << 20,
 		MemTableSize:                8 << 20,
 		MemTableStopWritesThreshold: 4,
-		L0StopWritesThreshold:       24,
-		MaxOpenFiles:                512,
+		L0CompactionThreshold:       8,
+		L0CompactionFileThreshold:   128, // each flush makes several files, and each is a step for a seek
+		L0StopWritesThreshold:       32,
 	}
 	for i := range o.Levels {
 		o.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
@@ -54,6 +56,7 @@ func pebbleOptions(cfg Config, h *health) *pebble.Options {
 
 func openDisk(dir string, o *pebble.Options, h *health) (*disk, error) {
 	d := &disk{health: h, remembered: map[string]lookup{}}
+	o.Experimental.SpanPolicyFunc = d.bulk.endOfFile
 	err := h.guard(func() (err error) {
 		if d.db, err = pebble.Open(dir, o); err == nil && h.err() != nil {
 			return errors.Join(h.err(), d.db.Close())
@@ -115,7 +118,11 @@ func (d *disk) write(o *overlay, p *Progress) error {
 		copy(op.Key, key)
 		_ = op.Finish()
 	}
+	var table, series run
 	set := func(key string, c cell) bool {
+		size := len(key) + len(c.value)
+		table.add(&d.bulk, key[:tableOffset+1], size)
+		series.add(&d.bulk, key[:max(tableOffset+1, len(key)-counterBytes)], size)
 		op := b.SetDeferred(len(key), len(c.value))
 		copy(op.Key, key)
 		copy(op.Value, c.value)

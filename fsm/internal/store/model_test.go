@@ -121,9 +121,10 @@ func (m plainMap) run(tx *Tx, steps []step) (wrong []step) {
 			inner := maps.Clone(m)
 			err := tx.Try(func() error {
 				wrong = append(wrong, inner.run(tx, s.inner)...)
-				if s.kind == "panic" {
+				switch s.kind {
+				case "panic":
 					panic("on purpose")
-				} else if s.kind == "undo" {
+				case "undo":
 					return errors.New("on purpose")
 				}
 				return nil

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -62,7 +63,7 @@ func (p *Progress) after(index uint64, journal []change) *Progress {
 			mark.Hash = next.Hash
 		}
 		kept := next.Marks[max(0, len(next.Marks)-marksKept+1):]
-		next.Marks = append(kept[:len(kept):len(kept)], mark)
+		next.Marks = append(slices.Clip(kept), mark)
 	}
 	return &next
 }

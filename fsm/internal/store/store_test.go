@@ -56,12 +56,17 @@ func damage(t *testing.T, dir string) string {
 	t.Helper()
 	files, err := filepath.Glob(filepath.Join(dir, "*.sst"))
 	must(t, err)
-	data, err := os.ReadFile(files[0])
+	return damageFile(t, files[0])
+}
+
+func damageFile(t *testing.T, file string) string {
+	t.Helper()
+	data, err := os.ReadFile(file)
 	must(t, err)
 	data[len(data)/3] ^= 4
-	must(t, os.Remove(files[0])) // it may be a hard link
-	must(t, os.WriteFile(files[0], data, 0o600))
-	return files[0]
+	must(t, os.Remove(file)) // it may be a hard link
+	must(t, os.WriteFile(file, data, 0o600))
+	return file
 }
 
 func TestShortLivedKeysNeverReachPebble(t *testing.T) {
@@ -263,5 +268,20 @@ func TestHashCoversAllButRemarks(t *testing.T) {
 	}
 	if first := hash(remarked{"a", "old words"}); first != hash(remarked{"a", "other"}) || first == hash(remarked{"b", "old words"}) {
 		t.Error("the hash should follow the text, and not the remark")
+	}
+}
+
+func TestBulkTablesGetFilesOfTheirOwn(t *testing.T) {
+	s := open(t, Config{Dir: "state", FS: vfs.NewMem()})
+	update(t, s, func(tx *Tx) {
+		tx.Bind(1)
+		testTables[0].Put(tx, nil, &Ref{})
+	})
+	fill(t, s, 0, 5000)
+	must(t, s.Flush())
+	levels, err := s.disk.db.SSTables()
+	must(t, err)
+	if files := len(slices.Concat(levels...)); files != 3 {
+		t.Errorf("%d files hold the progress, the bulk table and what follows it", files)
 	}
 }

@@ -54,11 +54,15 @@ func (t Table[R, P]) key(tx *Tx, k Key) string {
 // span returns the keys that begin with prefix.
 func (t Table[R, P]) span(tx *Tx, prefix Key) span {
 	lo := t.key(tx, prefix)
-	n := len(lo) - 1
-	for lo[n] == 0xff { // no table has this id, so it stops there at the latest
+	return span{lo, prefixEnd(lo)}
+}
+
+func prefixEnd(prefix string) string {
+	n := len(prefix) - 1
+	for prefix[n] == 0xff { // no table has this id, so it stops there at the latest
 		n--
 	}
-	return span{lo, lo[:n] + string([]byte{lo[n] + 1})}
+	return prefix[:n] + string([]byte{prefix[n] + 1})
 }
 
 func (t Table[R, P]) decode(tx *Tx, key, value string) *R {
@@ -83,14 +87,15 @@ func (t Table[R, P]) Get(tx *Tx, k Key) *R {
 // GetRising is Get for keys that are mostly absent, and that come in rising
 // runs. One miss shows how far the run can go before Pebble is asked again.
 func (t Table[R, P]) GetRising(tx *Tx, k Key) *R {
-	r := span{t.key(tx, k), t.span(tx, nil).hi}
-	if !tx.store.overlay.hides(r.lo) {
-		if key, value, ok := tx.seekDisk(r, successor(r.lo), true); ok && key == r.lo {
-			return t.decode(tx, key, value)
-		}
-		return nil
+	key := t.key(tx, k)
+	if tx.store.overlay.hides(key) {
+		return t.Get(tx, k)
 	}
-	return t.Get(tx, k)
+	rest := span{key, prefixEnd(key[:tableOffset+1])}
+	if found, value, ok := tx.seekDisk(rest, successor(key), true); ok && found == key {
+		return t.decode(tx, key, value)
+	}
+	return nil
 }
 
 // GetOrZero is Get for a row whose absence means the zero record.

@@ -51,6 +51,7 @@ type Door struct {
 	Open context.Context
 
 	requests atomic.Int64
+	keys     keyMaker
 }
 
 // Caller acts with one token.

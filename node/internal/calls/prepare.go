@@ -3,7 +3,6 @@ package calls
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -54,7 +53,7 @@ func (c *Caller) identify(p *prepared, call contracts.Call) error {
 	}
 	command.Fence, command.Seed, command.Key = call.Fence, newSeed(), call.Key
 	if command.Key == "" {
-		command.Key = contracts.MadeUpKeyPrefix + hex.EncodeToString(command.Seed[:12])
+		command.Key = c.door.keys.next()
 	} else if err := contracts.CheckName("the idempotency key", command.Key); err != nil {
 		return err
 	}
