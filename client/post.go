@@ -63,14 +63,14 @@ func (r *remote) post(ctx context.Context, n *node, body []byte, calls int, wait
 	if err != nil {
 		return nil, broken(ctx, n, err, true)
 	}
-	batch := contracts.BatchReplies{Results: make([]contracts.Reply, 0, calls)}
-	if err := jsonv2.Unmarshal(data, &batch, asWritten); err != nil || !complete(batch.Results, calls) {
+	replies, err := decodeReplies(data, calls)
+	if err != nil || !complete(replies, calls) {
 		back := misdirected(n, "does not answer as a moot node does: check the address")
 		back.unsure = true
 		return nil, back
 	}
 	r.reached.Store(true)
-	return batch.Results, nil
+	return replies, nil
 }
 
 func complete(replies []contracts.Reply, calls int) bool {
