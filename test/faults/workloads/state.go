@@ -1,0 +1,51 @@
+package workloads
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/moot/moot/contracts"
+)
+
+const keys = 4
+
+func useState(c *Caller) {
+	key := c.Name("key", c.IntN(keys))
+	var ifVersion *uint64
+	if c.OneIn(2) {
+		item, _ := Do(c, contracts.StateGet, contracts.GetState{Key: key})
+		ifVersion = &item.Version
+	}
+	if c.OneIn(8) {
+		_, _ = Do(c, contracts.StateDelete, contracts.DeleteState{Key: key, IfVersion: ifVersion})
+	} else {
+		_, _ = Do(c, contracts.StatePut, contracts.PutState{Key: key, Value: c.Payload(), IfVersion: ifVersion})
+	}
+}
+
+// probe reads from every node and waits for none, so that a deposed leader has
+// fresh reads to answer when it wakes. The calls' time limit bounds their number.
+func probe(c *Caller) {
+	for _, url := range c.load.URLs() {
+		one := *c
+		one.Rand, one.door = rand.New(rand.NewPCG(c.Uint64(), 0)), c.load.plain.oneNode(url)
+		c.load.running.Go(func() { _ = readKey(&one, one.Name("key", one.IntN(keys))) })
+	}
+	c.Rest(20 * time.Millisecond)
+}
+
+func readKey(c *Caller, key string) error {
+	if _, problem := Do(c, contracts.StateGet, contracts.GetState{Key: key}); problem != nil && problem.Code != contracts.ErrNotFound {
+		return problem
+	}
+	return nil
+}
+
+func settleState(c *Caller) error {
+	for number := range keys {
+		if err := readKey(c, c.Name("key", number)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
