@@ -17,6 +17,7 @@ import (
 type nodeFlags struct {
 	moot.Config
 	secretFile, ownerTokenFile string
+	reserveMiB                 uint32
 	labels, capacity           settings.List
 	agents                     settings.Choice
 	log                        logFlags
@@ -39,6 +40,7 @@ func (n *nodeFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&n.TLSCertFile, "tls-cert", "", "the `file` with a certificate of your own for the API")
 	flags.StringVar(&n.TLSKeyFile, "tls-key", "", "the `file` with that certificate's key")
 	flags.BoolVar(&n.HTTPPlain, "http-plain", false, "let callers off loopback do without TLS, as behind a proxy")
+	flags.Uint32Var(&n.reserveMiB, "disk-reserve", 0, "the free `MiB` below which nothing new is stored (a tenth of the disk, from 32 to 512)")
 	n.agents = settings.Choice{Of: []string{"none"}}
 	flags.Var(&n.agents, "agents", "run no built-in agents")
 	flags.BoolVar(&n.Pprof, "pprof", false, "serve Go's profiles under /debug/pprof/")
@@ -47,7 +49,7 @@ func (n *nodeFlags) define(flags *pflag.FlagSet) {
 
 func (n *nodeFlags) config() (cfg moot.Config, err error) {
 	cfg = n.Config
-	cfg.LibraryMetrics = true
+	cfg.LibraryMetrics, cfg.DiskReserve = true, uint64(n.reserveMiB)<<20
 	cfg.Labels, cfg.Capacity = map[string]string{}, map[string]int{}
 	for _, label := range n.labels {
 		key, value, ok := strings.Cut(label, "=")

@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) swarm() *cobra.Command {
-	return group("swarm", "The same commands under their operations' names", "moot swarm status", a.status(), a.ca(), a.leave(), a.remove())
+	return group("swarm", "The same commands under their operations' names", "moot swarm status", a.status(), a.ca(), a.leave(), a.remove(), a.backup())
 }
 
 func (a *app) status() *cobra.Command {

@@ -21,5 +21,6 @@ func (a *app) tokens() *cobra.Command {
 			})),
 		operation(a, contracts.TokenRevoke, verb{"revoke ID", "id", "moot token revoke ID"},
 			func(contracts.Empty) { a.screen.Line("The token is revoked.") }),
+		a.replaceOwnerToken(),
 	)
 }

@@ -31,7 +31,7 @@ const (
 )
 
 // How long a wrapper that is ending tries to hand back a lease or a token.
-const partingLimit = 5 * time.Second
+const partingLimit = 3 * time.Second
 
 // Agent is the account that a wrapper acts as.
 type Agent struct {
