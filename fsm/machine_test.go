@@ -172,18 +172,24 @@ func TestDamagedStateGivesNoAnswer(t *testing.T) {
 	must(t, m.Close())
 	files, err := filepath.Glob(filepath.Join(cfg.Dir, "*", "*.sst"))
 	must(t, err)
-	data, err := os.ReadFile(files[0])
-	must(t, err)
+	var largest string // it holds the payloads
+	var data []byte
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		if must(t, err); len(content) > len(data) {
+			largest, data = file, content
+		}
+	}
 	data[len(data)/2] ^= 1
-	must(t, os.WriteFile(files[0], data, 0o600))
+	must(t, os.WriteFile(largest, data, 0o600))
 
 	s.m, err = Open(cfg)
 	must(t, err)
 	defer s.m.Close()
 	claim := s.command("bob", "task.claim", `{"types": ["a"], "max": 1000}`)
 	commit, err := s.m.Apply(s.entry(claim, claim, claim), true)
-	if err == nil || !strings.Contains(err.Error(), files[0]) || commit.Results != nil {
-		t.Errorf("%d results, and error %v does not name %s", len(commit.Results), err, files[0])
+	if err == nil || !strings.Contains(err.Error(), largest) || commit.Results != nil {
+		t.Errorf("%d results, and error %v does not name %s", len(commit.Results), err, largest)
 	}
 }
 

@@ -56,7 +56,14 @@ func damage(t *testing.T, dir string) string {
 	t.Helper()
 	files, err := filepath.Glob(filepath.Join(dir, "*.sst"))
 	must(t, err)
-	return damageFile(t, files[0])
+	largest, size := "", int64(0)
+	for _, file := range files {
+		info, err := os.Stat(file)
+		if must(t, err); info.Size() > size {
+			largest, size = file, info.Size()
+		}
+	}
+	return damageFile(t, largest)
 }
 
 func damageFile(t *testing.T, file string) string {
