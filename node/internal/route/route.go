@@ -6,12 +6,14 @@ package route
 
 import (
 	"context"
+	"encoding/json"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/moot/moot/consensus"
+	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/node/internal/forward"
 )
 
@@ -117,6 +119,9 @@ func (r *Router) Send(ctx context.Context, req forward.Request) forward.Response
 			}
 			resp := r.attempt(ctx, now, req)
 			if resp.Status == forward.Done {
+				if failure == forward.Unknown {
+					doubtRefusals(resp.Outcomes)
+				}
 				return resp
 			}
 			if req.Write && resp.Status == forward.Unknown {
@@ -133,6 +138,18 @@ func (r *Router) Send(ctx context.Context, req forward.Request) forward.Response
 		}
 		if pause <= 0 || !now.pause(ctx, pause) {
 			return forward.Response{Status: failure}
+		}
+	}
+}
+
+// doubtRefusals is for a repeat of writes that may have happened. A leader that
+// is overloaded refuses them without a look at their keys.
+func doubtRefusals(outcomes []forward.Outcome) {
+	for i, outcome := range outcomes {
+		var problem contracts.Error
+		if outcome.Failed && json.Unmarshal(outcome.Body, &problem) == nil && problem.Code == contracts.ErrOverloaded {
+			outcomes[i].Body, _ = json.Marshal(contracts.ErrOutcomeUnknown.Errorf( // it has only strings and numbers
+				"the leader was lost while it had this write, and the next is overloaded (%s): repeat it with the same Idempotency-Key", problem.Detail))
 		}
 	}
 }
