@@ -142,7 +142,7 @@ func operationsPage() string {
 	}
 	page.WriteString("\n## Types\n")
 	page.nameOf(reflect.TypeFor[contracts.Error]())
-	for i := 0; i < len(page.types); i++ {
+	for i := 0; i != len(page.types); i++ { // describing a type may add others
 		fmt.Fprintf(&page, "\n### %s\n", page.types[i].Name())
 		page.fields("field", page.types[i])
 	}
@@ -165,6 +165,10 @@ func (page *operationsWriter) operation(op *contracts.Operation) {
 	}
 	fmt.Fprintf(page, "\n## %s\n\n%s\n\n`POST %s%s` is a %s, for %s.\n", op.Name(), op.Help(), route, op.Name(), kind, strings.Join(roles, ", "))
 	page.fields("input", op.InputType())
+	if op.Streams() {
+		fmt.Fprintf(page, "\nThe output is a stream of `%s`, and the call fits no batch. If it fails midway, the connection breaks.\n", op.StreamType())
+		return
+	}
 	page.fields("output", op.OutputType())
 }
 
