@@ -34,7 +34,7 @@ func All() []Case {
 		{"http", "64 clients with a connection each: plain HTTP against etcd's gRPC", false, two, (*Run).rates, 64},
 		{"one", "one client", false, two, (*Run).rates, 1},
 		{"kill", "the pause in writes after SIGKILL of the leader", false, three, (*Run).pauses, 0},
-		{"stop", "the same after SIGSTOP", false, three, (*Run).pauses, 0},
+		{"stop", "the same after SIGSTOP", false, two, (*Run).pauses, 0},
 		{"idle", "the memory of an idle node", false, three, (*Run).idle, 0},
 		{"million", "rate, memory and restarts with -backlog tasks queued, and then finished", false, own, (*Run).million, 256},
 		{"parked", "the rate beside 5,000 parked claims on other types", false, own, (*Run).parked, 256},

@@ -38,10 +38,18 @@ func (r *Report) Print(to io.Writer) error {
 	if len(skipped) > 0 {
 		fmt.Fprintln(out, "Not run, or not with every system:", strings.Join(slices.Compact(skipped), ", "))
 	}
+	if slices.ContainsFunc(r.Rows, (*Row).disturbed) {
+		fmt.Fprintln(out, "Other programs took over a fifth of the CPU in some rounds: measure again on a quiet machine.")
+	}
 	for _, f := range r.Failures {
 		fmt.Fprintf(out, "\nFAILED %s %s: %s\n", f.Case, f.Subject, f.Error)
 	}
 	return out.Flush()
+}
+
+func (r *Row) disturbed() bool {
+	others := r.figure(OtherCPU)
+	return others != nil && others.Max > 20
 }
 
 // printCase has a column for each subject, or a line for each if they are many.

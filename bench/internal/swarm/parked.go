@@ -19,9 +19,11 @@ func (s *Swarm) Park(ctx context.Context, claims int) (release func() error, err
 		early := context.Cause(waiting)
 		end(nil)
 		parked.Wait()
+		var closing sync.WaitGroup // each may take seconds
 		for _, c := range clients {
-			_ = c.Close()
+			closing.Go(func() { _ = c.Close() })
 		}
+		closing.Wait()
 		return early
 	}
 	for _, url := range s.urls {
