@@ -4,7 +4,7 @@ import "time"
 
 // The operations on invites, by which nodes join.
 var (
-	InviteCreate = declare[CreateInvite, NewInvite]("invite.create", write|swarmWide, MayManageSwarm,
+	InviteCreate = declare[CreateInvite, NewInvite]("invite.create", write|swarmWide|shrinks, MayManageSwarm,
 		"Make an invite with which other nodes can join.")
 	InviteList = declare[ListInvites, Page[Invite]]("invite.list", read|swarmWide, MayManageSwarm,
 		"List the invites, without their secrets.")

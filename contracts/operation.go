@@ -114,8 +114,8 @@ func (o *Operation) SwarmWide() bool { return o.traits&swarmWide != 0 }
 // its handler in the node and not in the state machine.
 func (o *Operation) ServedByNode() bool { return o.traits&byNode != 0 }
 
-// Shrinks reports that a write ends or deletes things, and so is still
-// accepted when the disk runs low.
+// Shrinks reports that a write ends or deletes things, or is another way to
+// get room, and so is still accepted when the disk runs low.
 func (o *Operation) Shrinks() bool { return o.traits&shrinks != 0 }
 
 // Waits reports that the input can ask to wait.

@@ -71,20 +71,21 @@ func (h *holder) dial(ctx context.Context, addr string) (net.Conn, error) {
 }
 
 // findLeader gives the address of a member that proves to have a quorum, if any.
+// Those that answer get the time for an election.
 func (h *holder) findLeader(ctx context.Context) string {
-	ctx, stop := context.WithTimeout(ctx, dialTimeout)
+	ctx, stop := context.WithTimeout(ctx, catchUpTimeout)
 	defer stop()
 	leads := make(chan string, len(h.addrs))
 	var asking sync.WaitGroup
 	for _, addr := range h.addrs {
 		asking.Go(func() {
-			conn, err := h.dial(ctx, addr)
-			if err == nil {
-				_, err = askBarrier.Ask(ctx, conn, struct{}{})
-			}
-			if err == nil {
-				leads <- addr
-				stop()
+			for conn, err := h.dial(ctx, addr); err == nil; conn, err = h.dial(ctx, addr) {
+				if _, err := askBarrier.Ask(ctx, conn, struct{}{}); err == nil {
+					leads <- addr
+					stop()
+					return
+				}
+				sleep(ctx, helloEvery)
 			}
 		})
 	}
