@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/moot/moot"
+	"github.com/moot/moot/cmd/moot/internal/headroom"
 	"github.com/moot/moot/cmd/moot/internal/settings"
 )
 
@@ -120,6 +121,7 @@ func (a *app) runNode(flags *nodeFlags) error {
 	cfg.Logger = flags.log.logger(a.screen.Err)
 	ctx, stop := a.interruptible(true)
 	defer stop()
+	defer headroom.Keep()()
 	node, err := moot.Start(ctx, cfg)
 	if err != nil {
 		return err
