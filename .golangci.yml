@@ -30,4 +30,5 @@ issues:
   max-issues-per-linter: 0
   max-same-issues: 0
 run:
+  build-tags: [faults]
   allow-parallel-runners: true

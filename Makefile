@@ -1,6 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: build install demo test race lint bench
+.PHONY: build install demo test race faults lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -18,8 +18,12 @@ test:
 race:
 	MOOT_TEST_RACE=1 go test -race -timeout 15m ./...
 
+# Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
+faults:
+	go test -C test/faults -tags faults -run TestRandomFaults -timeout 0
+
 lint:
-	go vet ./...
+	go vet -tags faults ./...
 	golangci-lint run
 
 # For example: make bench BENCH="-cases go64 -rounds 5"

@@ -98,6 +98,45 @@ func TestState(t *testing.T) {
 	}}.tell(t, "linearizable state")
 }
 
+func TestAWriteWithoutAnAnswerExplainsOneThingAndOnlyAfterItBegan(t *testing.T) {
+	story{`
+		1 2 state.put {"key":"k","value":1} {"version":1}
+		3 4 state.put {"key":"k","value":2} outcome_unknown
+		3 4 state.delete {"key":"k"} outcome_unknown
+		5 6 state.put {"key":"k","value":3,"if_version":1} conflict
+		7 8 state.get {"key":"k"} not_found
+		9 10 state.delete {"key":"k"} {"deleted":true}
+		11 12 state.put {"key":"k","value":4} {"version":5}
+		13 14 state.get {"key":"k"} {"value":4,"version":5}`, map[string][2]string{
+		"a delete that is used twice": {`{"value":4,"version":5}`, "not_found"},
+		"a delete that began later":   {"3 4 state.delete", "9 10 state.delete"},
+	}}.tell(t, "linearizable state")
+	story{`
+		1 2 lock.acquire {"name":"l"} {"fence":1}
+		3 4 lock.break {"name":"l"} outcome_unknown
+		5 6 lock.acquire {"name":"l"} {"fence":2}
+		7 8 lock.acquire {"name":"l"} lock_held:2`, map[string][2]string{
+		"a break that is used twice": {"lock_held:2", `{"fence":3}`},
+		"a break that began later":   {"3 4 lock.break", "7 8 lock.break"},
+	}}.tell(t, "linearizable locks")
+}
+
+func TestAnOutageWithManyOpenCallsGetsAVerdict(t *testing.T) {
+	script := `
+		1 900 state.put {"key":"k","value":0} {"version":1}
+		901 902 state.get {"key":"k"} {"version":1,"value":0}`
+	for i := range 100 {
+		script += fmt.Sprintf(`
+			%[1]d %[2]d state.put {"key":"k","value":%[1]d} outcome_unknown
+			%[1]d %[2]d state.get {"key":"k"} not_found
+			%[1]d %[2]d state.get {"key":"k"} {"value":0,"version":1}`, 10+i, 500+i)
+	}
+	found := Check(All(), parse(t, strings.Replace(script, `{"version":1,"value":0}`, "not_found", 1)))
+	if good := Check(All(), parse(t, script)); len(good) > 0 || len(found) != 1 || !strings.Contains(found[0], "no order explains") {
+		t.Errorf("the good history gives %q, and the bad one %q", good, found)
+	}
+}
+
 func TestLocks(t *testing.T) {
 	story{`
 		1 2 lock.acquire {"name":"l"} {"fence":1}
@@ -220,7 +259,7 @@ func TestASearchWithoutAVerdictIsNoPass(t *testing.T) {
 	searchLimit = 10 * time.Millisecond
 	script := `3 4 state.get {"key":"k"} {"value":0,"version":1}`
 	for i := range 40 {
-		script += fmt.Sprintf("\n"+`1 2 state.put {"key":"k","value":%d} outcome_unknown`, i+1)
+		script += fmt.Sprintf("\n"+`1 2 state.put {"key":"k","value":%d} {"version":%[1]d}`, i+1)
 	}
 	if found := Check(All(), parse(t, script)); len(found) != 1 || !strings.Contains(found[0], "inconclusive") {
 		t.Errorf("got %q", found)

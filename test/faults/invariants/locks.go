@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"time"
+
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/test/faults/history"
 )
@@ -14,24 +16,38 @@ type mutex struct {
 	fence  uint64 // the highest so far
 	held   bool
 	unseen bool
+	breaks int // the unanswered ones that were drawn on
 }
 
 func (m mutex) mayBeFree() bool { return !m.held || m.unseen }
 
-func (m mutex) freed() mutex { return mutex{fence: m.fence} }
+func (m mutex) freed() mutex { return mutex{fence: m.fence, breaks: m.breaks} }
 
 // lockModel knows each fence's lock, and which fences an acquire showed.
 type lockModel struct {
 	objects[mutex]
 	lockOf   map[uint64]string
 	acquired map[uint64]bool
+
+	releases map[uint64]time.Duration // the start of the first without an answer
+	breaks   unanswered
+}
+
+func (l lockModel) excuse(name string, m mutex, by time.Duration) []mutex {
+	if start, ok := l.releases[m.fence]; ok && start <= by {
+		return []mutex{m.freed()}
+	}
+	if m.breaks++; m.breaks <= l.breaks.begun(name, by) {
+		return []mutex{m.freed()}
+	}
+	return nil
 }
 
 func (l lockModel) heldBy(m mutex, fence uint64) (mutex, bool) {
 	if m.held && m.fence == fence {
 		return m, true
 	}
-	return mutex{fence, true, true}, !l.acquired[fence] && m.mayBeFree() && fence > m.fence
+	return mutex{fence, true, true, m.breaks}, !l.acquired[fence] && m.mayBeFree() && fence > m.fence
 }
 
 func (l lockModel) notHeldBy(m mutex, fence uint64) (mutex, bool) {
@@ -67,20 +83,19 @@ func (l lockModel) used(call history.Call, fence uint64, releases bool) {
 	case call.Outcome() == history.Done:
 		l.saw(name, call, fence, releases)
 	case call.Outcome() == history.Unknown && releases:
-		l.add(name, call, func(m mutex) (mutex, bool) {
-			m, _ = l.notHeldBy(m, fence)
-			return m, true
-		})
+		if start, ok := l.releases[fence]; !ok || call.Start < start {
+			l.releases[fence] = call.Start
+		}
 	}
 }
 
 func checkLocks(h history.History, report Report) {
-	l := lockModel{objects[mutex]{}, map[uint64]string{}, map[uint64]bool{}}
+	l := lockModel{objects[mutex]{}, map[uint64]string{}, map[uint64]bool{}, map[uint64]time.Duration{}, unanswered{}}
 	for _, c := range history.Of(h, contracts.LockAcquire) {
 		if fence := c.Out.Fence; c.Outcome() == history.Done {
 			l.lockOf[fence], l.acquired[fence] = c.In.Name, true
 			l.add(c.In.Name, c.Call, func(m mutex) (mutex, bool) {
-				return mutex{fence: fence, held: true}, m.mayBeFree() && fence > m.fence
+				return mutex{fence, true, false, m.breaks}, m.mayBeFree() && fence > m.fence
 			})
 		} else if c.Code() == contracts.ErrLockHeld {
 			l.saw(c.In.Name, c.Call, c.Err.Fence, false)
@@ -98,8 +113,8 @@ func checkLocks(h history.History, report Report) {
 	}
 	for _, c := range history.Of(h, contracts.LockBreak) {
 		if c.Outcome() == history.Unknown {
-			l.add(c.In.Name, c.Call, func(m mutex) (mutex, bool) { return m.freed(), true })
-		} else {
+			l.breaks[c.In.Name] = append(l.breaks[c.In.Name], c.Start)
+		} else if c.Outcome() != history.NotDone {
 			l.saw(c.In.Name, c.Call, onlyFence(c.Out.Holders, c.Call, report), true)
 		}
 	}
@@ -117,7 +132,7 @@ func checkLocks(h history.History, report Report) {
 	for _, c := range h {
 		l.used(c, c.Fence, false)
 	}
-	l.linearize(report)
+	l.linearize(l.excuse, report)
 }
 
 func onlyFence(holders []contracts.LockHolder, call history.Call, report Report) uint64 {
