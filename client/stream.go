@@ -68,7 +68,7 @@ func (r *remote) download(ctx context.Context, n *node, op *contracts.Operation,
 		abort(nil)
 		done()
 	})
-	resp, back := r.begin(ctx, n, n.base+"/v1/"+path, call.Input) //nolint:bodyclose // below, or by the reader
+	resp, back := r.begin(ctx, n, n.base+"/v1/"+path, call.Input)
 	if back == nil && resp.Header.Get("Content-Type") != op.StreamType() {
 		_ = resp.Body.Close()
 		back = misdirected(n, "does not answer as a moot node does: check the address")

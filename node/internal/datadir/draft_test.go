@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
@@ -58,7 +59,7 @@ func TestOpenFinishesARebuildThatWasCutAtAnyStep(t *testing.T) {
 		d := filled(t, t.TempDir(), "old")
 		next, kept := filled(t, filepath.Join(d.Path(), nextPrefix+"kept"), "new"), filepath.Join(d.Path(), "kept")
 		err := errors.Join(next.Close(), os.Remove(next.lock.Path()))
-		names := append(rebuiltFiles[:len(rebuiltFiles):len(rebuiltFiles)], formatRecord.File)
+		names := slices.Concat(rebuiltFiles, []string{formatRecord.File})
 		for step := range steps {
 			if name := names[step/2]; step%2 == 0 && name != formatRecord.File {
 				err = errors.Join(err, d.setAside(name, kept))
