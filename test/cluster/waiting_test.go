@@ -24,7 +24,9 @@ func TestWaitingCallsWake(t *testing.T) {
 	id := submit(t, s.Client(others[1]), "a")
 	task := must(claimed())(t).Tasks[0]
 
-	finished := later(t, func() (contracts.OneTask, error) { return c.TaskGet(ctx, contracts.GetTask{RequestID: id, Wait: forever}) })
+	finished := later(t, func() (contracts.OneTask, error) {
+		return c.TaskGet(ctx, contracts.GetTask{RequestID: id, Wait: forever})
+	})
 	leader.AwaitMetric("moot_parked_calls", 1)
 	completed := later(t, func() (contracts.Completed, error) {
 		return c.TaskComplete(ctx, contracts.CompleteTask{Fence: task.Fence, Next: &claim})
