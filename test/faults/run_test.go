@@ -98,27 +98,31 @@ func (r *run) round(f fault) {
 	if err := load.Start(r.Rand); err != nil {
 		r.Fatal(err)
 	}
-	progress := func(when string) {
+	progress := func(when string, running []*lab.Host) {
 		since := recorder.Now()
-		harness.Eventually(r, "progress "+when, func() error { return load.Progress(since) })
+		harness.Eventually(r, "progress "+when, func() error {
+			for _, h := range running {
+				h.RequireRunning()
+			}
+			return load.Progress(since)
+		})
 	}
 	doubled := r.again && r.oneIn(3)
 	r.linger(300*time.Millisecond, 700*time.Millisecond)
 
 	heal := r.inject(f)
-	until := time.Now().Add(r.between(time.Second, 2500*time.Millisecond))
 	if doubled {
 		mend := r.inject(pick(r, networkFaults))
 		r.linger(time.Second, 4*time.Second)
 		mend()
 	} else if !f.outage {
-		progress("during the fault")
+		progress("during the fault", nil)
 	}
-	time.Sleep(time.Until(until))
+	r.linger(time.Second, 2*time.Second) // so that those who are cut off fall behind
 	heal()
 	r.Note("healed")
 	healed := time.Now()
-	progress("after healing")
+	progress("after healing", r.Hosts())
 	r.recoveries = append(r.recoveries, time.Since(healed))
 	r.AwaitHealth()
 
@@ -138,12 +142,10 @@ func (r *run) inject(f fault) (heal func()) {
 
 func (r *run) oneIn(n int) bool { return r.IntN(n) == 0 }
 
-func (r *run) between(least, most time.Duration) time.Duration {
-	return least + time.Duration(r.Int64N(int64(most-least)))
-}
-
 // linger lets time pass, which here is part of the fault and no wait for anything.
-func (r *run) linger(least, most time.Duration) { time.Sleep(r.between(least, most)) }
+func (r *run) linger(least, most time.Duration) {
+	time.Sleep(least + time.Duration(r.Int64N(int64(most-least))))
+}
 
 func pick[T any](r *run, from []T) T { return from[r.IntN(len(from))] }
 

@@ -93,6 +93,13 @@ func (h *Host) Running() bool {
 	}
 }
 
+// RequireRunning fails the test if the node has ended.
+func (h *Host) RequireRunning() {
+	if !h.Running() {
+		h.lab.t.Fatalf("%s has ended by itself: %s", h, h.LastWords())
+	}
+}
+
 // Signal sends a signal, if the process exists.
 func (h *Host) Signal(signal syscall.Signal) {
 	if h.Running() {
@@ -156,9 +163,7 @@ func (h *Host) Ready() error {
 // AwaitReady waits until Ready, and requires that the node keeps running.
 func (h *Host) AwaitReady() {
 	harness.Eventually(h.lab.t, "readiness", func() error {
-		if !h.Running() {
-			h.lab.t.Fatalf("%s has ended by itself: %s", h, h.LastWords())
-		}
+		h.RequireRunning()
 		return h.Ready()
 	})
 }

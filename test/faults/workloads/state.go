@@ -1,11 +1,6 @@
 package workloads
 
-import (
-	"math/rand/v2"
-	"time"
-
-	"github.com/moot/moot/contracts"
-)
+import "github.com/moot/moot/contracts"
 
 const keys = 4
 
@@ -21,17 +16,6 @@ func useState(c *Caller) {
 	} else {
 		_, _ = Do(c, contracts.StatePut, contracts.PutState{Key: key, Value: c.Payload(), IfVersion: ifVersion})
 	}
-}
-
-// probe reads from every node and waits for none, so that a deposed leader has
-// fresh reads to answer when it wakes. The calls' time limit bounds their number.
-func probe(c *Caller) {
-	for _, url := range c.load.URLs() {
-		one := *c
-		one.Rand, one.door = rand.New(rand.NewPCG(c.Uint64(), 0)), c.load.plain.oneNode(url)
-		c.load.running.Go(func() { _ = readKey(&one, one.Name("key", one.IntN(keys))) })
-	}
-	c.Rest(20 * time.Millisecond)
 }
 
 func readKey(c *Caller, key string) error {

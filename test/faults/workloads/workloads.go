@@ -27,8 +27,8 @@ type Workload struct {
 }
 
 var all = []Workload{
-	{"submit", 3, submit, nil},
-	{"work", 4, work, settleTasks},
+	{"submit", 2, submit, nil},
+	{"work", 5, work, settleTasks},
 	{"lock", 6, lock, settleLocks},
 	{"state", 6, useState, settleState},
 	{"probe", 1, probe, nil},
