@@ -81,11 +81,21 @@ func (d *disk) read(key string) (lookup, error) {
 	return lookup{string(value), true}, nil
 }
 
-// get reads a key that the overlay does not hide.
-func (d *disk) get(key string) (string, bool) {
+func (d *disk) inGap(key string) bool {
 	d.mu.Lock()
-	l, known := d.remembered[key]
-	known = known || d.gaps.skip(key) != key
+	defer d.mu.Unlock()
+	return d.gaps.skip(key) != key
+}
+
+// get reads a key that the overlay does not hide.
+func (d *disk) get(raw []byte) (string, bool) {
+	d.mu.Lock()
+	l, known := d.remembered[string(raw)]
+	var key string
+	if !known {
+		key = string(raw)
+		known = d.gaps.skip(key) != key
+	}
 	d.mu.Unlock()
 	if known {
 		return l.value, l.found
@@ -113,13 +123,15 @@ func (d *disk) write(o *overlay, p *Progress) error {
 	for _, r := range o.dropped {
 		_ = b.DeleteRange([]byte(r.lo), []byte(r.hi), nil)
 	}
-	for key := range o.dead {
-		op := b.DeleteDeferred(len(key))
-		copy(op.Key, key)
-		_ = op.Finish()
+	for key, r := range o.rows {
+		if r.dead {
+			op := b.DeleteDeferred(len(key))
+			copy(op.Key, key)
+			_ = op.Finish()
+		}
 	}
 	var table, series run
-	set := func(key string, c cell) bool {
+	set := func(key string, c *pending) bool {
 		size := len(key) + len(c.value)
 		table.add(&d.bulk, key[:tableOffset+1], size)
 		series.add(&d.bulk, key[:max(tableOffset+1, len(key)-counterBytes)], size)
@@ -129,9 +141,24 @@ func (d *disk) write(o *overlay, p *Progress) error {
 		_ = op.Finish()
 		return true
 	}
-	set(progressKey, cell{value: Encode(p)})
-	for i := range o.live {
-		o.live[i].Scan(set)
+	set(progressKey, &pending{slot: slot{cell: cell{value: Encode(p)}}})
+	// Pebble sorts a large batch, which is quick if it is in order already.
+	for domain := ""; ; {
+		next := ""
+		for table := range o.tables {
+			o.ascend(byte(table), domain, func(key string, r *pending) bool {
+				if key[:tableOffset] == domain {
+					return set(key, r)
+				}
+				if next == "" || key < next {
+					next = key[:tableOffset]
+				}
+				return false
+			})
+		}
+		if domain = next; next == "" {
+			break
+		}
 	}
 	if err := d.health.guard(func() error { return errors.Join(b.Commit(pebble.NoSync), b.Close()) }); err != nil {
 		return err

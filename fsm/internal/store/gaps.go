@@ -82,7 +82,7 @@ func (g *gaps) cutAround(o *overlay) {
 	for i, lo := range starts {
 		pieces = pieces[:0]
 		rest := span{lo, ends[i]}
-		o.tree(lo).Ascend(lo, func(key string, _ cell) bool {
+		o.ascend(lo[tableOffset], lo, func(key string, _ *pending) bool {
 			if key >= rest.hi {
 				return false
 			}

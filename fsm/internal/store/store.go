@@ -61,7 +61,7 @@ func Open(cfg Config) (*Store, error) {
 		cfg.Logger = slog.New(slog.DiscardHandler)
 	}
 	if cfg.OverlayBytes <= 0 {
-		cfg.OverlayBytes = 3 << 20
+		cfg.OverlayBytes = 4 << 20
 	}
 	s := &Store{cfg: cfg, health: newHealth(cfg.Dir)}
 	if err := s.load(); err != nil {
@@ -83,7 +83,8 @@ func (s *Store) load() error {
 	if err != nil {
 		return errors.Join(err, d.close())
 	}
-	s.disk, s.overlay, s.written = d, overlay{}, p.Applied
+	s.overlay.reset()
+	s.disk, s.written = d, p.Applied
 	s.progress.Store(p)
 	return nil
 }
@@ -152,7 +153,7 @@ func (s *Store) View(fn func(*Tx) error) error {
 func (s *Store) beginWrite() *Tx {
 	old := &s.writer
 	clear(old.journal)
-	s.writer = Tx{store: s, journal: old.journal[:0], events: old.events[:0], codec: Codec{out: old.codec.out}}
+	s.writer = Tx{store: s, journal: old.journal[:0], events: old.events[:0], key: old.key, codec: Codec{out: old.codec.out}}
 	return &s.writer
 }
 
@@ -166,7 +167,8 @@ func (s *Store) writeOut() error {
 	if err := s.disk.write(&s.overlay, p); err != nil {
 		return err
 	}
-	s.overlay, s.written = overlay{}, p.Applied
+	s.overlay.reset()
+	s.written = p.Applied
 	return nil
 }
 

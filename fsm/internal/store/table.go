@@ -40,20 +40,21 @@ func SwarmTable[R any, P Ptr[R]](id TableID) Table[R, P] { return Table[R, P]{id
 // one more for transactions that are bound to no domain.
 func LocalTable[R any, P Ptr[R]](id TableID) Table[R, P] { return Table[R, P]{id, wherever} }
 
-func (t Table[R, P]) key(tx *Tx, k Key) string {
+// key gives the stored key, which lasts until the next call.
+func (t Table[R, P]) key(tx *Tx, k Key) []byte {
 	domain := tx.domain
 	if t.scope == swarmWide {
 		domain = Swarm
 	} else if t.scope == perDomain && domain == Swarm {
 		panic("store: a domain's table was used outside any domain")
 	}
-	b := binary.BigEndian.AppendUint32(make([]byte, 0, 128), uint32(domain))
-	return string(append(append(b, byte(t.id)), k...))
+	tx.key = append(append(binary.BigEndian.AppendUint32(tx.key[:0], uint32(domain)), byte(t.id)), k...)
+	return tx.key
 }
 
 // span returns the keys that begin with prefix.
 func (t Table[R, P]) span(tx *Tx, prefix Key) span {
-	lo := t.key(tx, prefix)
+	lo := string(t.key(tx, prefix))
 	return span{lo, prefixEnd(lo)}
 }
 
@@ -65,35 +66,37 @@ func prefixEnd(prefix string) string {
 	return prefix[:n] + string([]byte{prefix[n] + 1})
 }
 
-func (t Table[R, P]) decode(tx *Tx, key, value string) *R {
+func (t Table[R, P]) decode(tx *Tx, value string) *R {
 	r := new(R)
 	if err := tx.codec.decode(value, P(r)); err != nil {
 		h := tx.store.health
-		panic(fault{h.damaged(h.dir, fmt.Errorf("%w in table %d under a key of %d bytes", err, t.id, len(key)))})
+		panic(fault{h.damaged(h.dir, fmt.Errorf("%w in table %d", err, t.id))})
 	}
 	return r
 }
 
 // Get returns a copy of the record under a key, or nil.
 func (t Table[R, P]) Get(tx *Tx, k Key) *R {
-	key := t.key(tx, k)
-	value, ok := tx.get(key)
+	value, ok := tx.get(t.key(tx, k))
 	if !ok {
 		return nil
 	}
-	return t.decode(tx, key, value)
+	return t.decode(tx, value)
 }
 
 // GetRising is Get for keys that are mostly absent, and that come in rising
 // runs. One miss shows how far the run can go before Pebble is asked again.
 func (t Table[R, P]) GetRising(tx *Tx, k Key) *R {
-	key := t.key(tx, k)
+	key := string(t.key(tx, k))
 	if tx.store.overlay.hides(key) {
 		return t.Get(tx, k)
 	}
+	if tx.store.disk.inGap(key) {
+		return nil
+	}
 	rest := span{key, prefixEnd(key[:tableOffset+1])}
 	if found, value, ok := tx.seekDisk(rest, successor(key), true); ok && found == key {
-		return t.decode(tx, key, value)
+		return t.decode(tx, value)
 	}
 	return nil
 }
@@ -128,7 +131,7 @@ func (t Table[R, P]) First(tx *Tx, prefix Key) (Parts, *R) {
 	if !ok {
 		return "", nil
 	}
-	return Parts(key[len(r.lo):]), t.decode(tx, key, value)
+	return Parts(key[len(r.lo):]), t.decode(tx, value)
 }
 
 // Len counts the rows by reading them all.
@@ -153,7 +156,7 @@ func (t Table[R, P]) After(tx *Tx, prefix Key, rest Parts) iter.Seq2[Parts, *R] 
 		}
 		for learn := rest == ""; ; learn = false {
 			key, value, ok := tx.seek(r, learn)
-			if !ok || !yield(Parts(key[len(whole.lo):]), t.decode(tx, key, value)) {
+			if !ok || !yield(Parts(key[len(whole.lo):]), t.decode(tx, value)) {
 				return
 			}
 			r.lo = successor(key)

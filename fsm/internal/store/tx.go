@@ -18,6 +18,7 @@ type Tx struct {
 	domain   Domain
 	readOnly bool
 	codec    Codec
+	key      []byte
 	cursor   cursor
 	journal  []change
 	wakes    []Wake
@@ -153,7 +154,7 @@ func (tx *Tx) undo(to savepoint) {
 			d.gaps = gaps{}
 			continue
 		}
-		o.move(c.key, c.now, c.was)
+		o.set(c.key, o.rows[c.key], c.was)
 		if !c.was.live && !c.was.dead && !c.now.fresh {
 			d.gaps.cut(c.key) // Pebble's value, if it has one, shows again
 		}

@@ -6,10 +6,13 @@ import "fmt"
 // high because every read of Pebble looks through them.
 const dropCost = 64 << 10
 
-func (tx *Tx) get(key string) (string, bool) {
+func (tx *Tx) get(key []byte) (string, bool) {
 	o := &tx.store.overlay
-	if s := o.slot(key); s.live || s.dead || o.isDropped(key) {
-		return s.value, s.live
+	if r := o.rows[string(key)]; r != nil {
+		return r.value, r.live
+	}
+	if len(o.dropped) > 0 && o.isDropped(string(key)) {
+		return "", false
 	}
 	return tx.store.disk.get(key)
 }
@@ -20,32 +23,41 @@ func (tx *Tx) mustWrite() {
 	}
 }
 
-func (tx *Tx) record(c change) {
-	tx.store.overlay.move(c.key, c.was, c.now)
+// find gives what the overlay has under a key, and the key as a string, which
+// for a row that is there costs no allocation.
+func (tx *Tx) find(raw []byte) (key string, r *pending, was slot) {
+	if r = tx.store.overlay.rows[string(raw)]; r != nil {
+		return r.key, r, r.slot
+	}
+	return string(raw), nil, slot{}
+}
+
+func (tx *Tx) record(r *pending, c change) {
+	tx.store.overlay.set(c.key, r, c.now)
 	tx.journal = append(tx.journal, c)
 }
 
-func (tx *Tx) put(key string, r Record, isNew bool) {
+func (tx *Tx) put(raw []byte, r Record, isNew bool) {
 	tx.mustWrite()
 	tx.writes++
 	if isNew && tx.store.cfg.CheckInserts {
-		if _, exists := tx.get(key); exists {
-			tx.Halt(fmt.Errorf("insert of %q, which exists", key))
+		if _, exists := tx.get(raw); exists {
+			tx.Halt(fmt.Errorf("insert of %q, which exists", string(raw)))
 		}
 	}
-	value, was := tx.codec.encode(r), tx.store.overlay.slot(key)
-	fresh := was.fresh
+	key, old, was := tx.find(raw)
+	value, fresh := tx.codec.encode(r), was.fresh
 	if !was.live && !was.dead {
 		fresh = isNew || tx.store.disk.gaps.skip(key) != key
 	}
-	tx.record(change{changePut, key, value[:len(value)-tx.codec.remark], was, slot{cell: cell{value, fresh}, live: true}})
+	tx.record(old, change{changePut, key, value[:len(value)-tx.codec.remark], was, slot{cell: cell{value, fresh}, live: true}})
 }
 
-func (tx *Tx) delete(key string) {
+func (tx *Tx) delete(raw []byte) {
 	tx.mustWrite()
 	tx.writes++
-	was := tx.store.overlay.slot(key)
-	tx.record(change{changeDelete, key, "", was, slot{dead: !was.fresh}})
+	key, old, was := tx.find(raw)
+	tx.record(old, change{changeDelete, key, "", was, slot{dead: !was.fresh}})
 }
 
 func (tx *Tx) drop(r span) {
@@ -57,7 +69,7 @@ func (tx *Tx) drop(r span) {
 		if !ok {
 			break
 		}
-		tx.record(change{kind: changeEvict, key: key, was: slot{cell: c, live: true}})
+		tx.record(o.rows[key], change{kind: changeEvict, key: key, was: slot{cell: c, live: true}})
 	}
 	o.dropped = append(o.dropped, r)
 	o.bytes += dropCost

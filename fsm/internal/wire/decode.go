@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"sync"
 	"time"
 
 	"github.com/vmihailenco/msgpack/v5"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 )
 
 // ErrUnknownField means that the bytes were written by a release whose struct
@@ -56,12 +56,20 @@ func (r *reader) length(n int, err error) (int, error) {
 }
 
 func (r *reader) bytes() ([]byte, error) {
+	// Every field's name is a short string, and the library is slow on those.
+	if rest := r.data[len(r.data)-r.src.Len():]; len(rest) > 0 && msgpcode.IsFixedString(rest[0]) {
+		if end := 1 + int(rest[0]&msgpcode.FixedStrMask); end <= len(rest) {
+			r.src.Reset(rest[end:])
+			return rest[1:end], nil
+		}
+	}
 	n, err := r.length(r.dec.DecodeBytesLen())
 	if err != nil {
 		return nil, err
 	}
-	end, err := r.src.Seek(int64(n), io.SeekCurrent)
-	return r.data[int(end)-n : end], err
+	rest := r.data[len(r.data)-r.src.Len():]
+	r.src.Reset(rest[n:])
+	return rest[:n], nil
 }
 
 func (r *reader) value(v reflect.Value) error {
