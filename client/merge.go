@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -9,20 +10,34 @@ import (
 )
 
 const (
-	// Fewer lanes make larger batches. With more, a few callers never wait for
-	// each other.
+	// A few callers get a lane each. Many are best split in two halves: each
+	// request costs the swarm three syncs, and with only one it idles in between.
 	laneCount = 4
+	// A batch of this size is not worth splitting.
+	smallBatch = 16
 	// Larger buffers are left to the collector.
 	maxPooledBytes = 16 << 10
 )
 
-// lanes merges calls without delaying any: a call leaves at once if a lane is
-// free, and otherwise with all that are queued when one comes free. The queue
-// has one entry for each goroutine that is blocked in a call.
+// lanes merges calls, and sets no timer to do so: a call leaves at once if few
+// others are under way, and otherwise no later than when a lane comes free. The
+// queue has one entry for each goroutine that is blocked in a call.
 type lanes struct {
 	mu      sync.Mutex
 	queue   []*rider
 	running int
+	sent    int  // calls in the running lanes
+	opening bool // a lane is about to take from the queue
+}
+
+// openLane starts another lane if the queue is worth one. It needs l.mu.
+func (r *remote) openLane(l *lanes) {
+	if l.opening || len(l.queue) == 0 || l.running == laneCount || l.sent > max(2*len(l.queue), l.running) {
+		return
+	}
+	l.running++
+	l.opening = true
+	r.busy.Go(func() { r.drive(l) })
 }
 
 // rider is a call on its way through the lanes.
@@ -60,14 +75,8 @@ func (r *remote) sendMerged(ctx context.Context, out *outgoing) answer {
 
 	l.mu.Lock()
 	l.queue = append(l.queue, p)
-	start := l.running < laneCount
-	if start {
-		l.running++
-	}
+	r.openLane(l)
 	l.mu.Unlock()
-	if start {
-		r.busy.Go(func() { r.drive(l) })
-	}
 
 	var got answer
 	select {
@@ -105,7 +114,7 @@ func (r *remote) drive(l *lanes) {
 	var batch []*rider
 	for {
 		var size int
-		if batch, size = l.take(batch[:0]); len(batch) == 0 {
+		if batch, size = r.take(l, batch[:0]); len(batch) == 0 {
 			return
 		}
 		body := append(make([]byte, 0, size), batchOpen...)
@@ -119,18 +128,35 @@ func (r *remote) drive(l *lanes) {
 			r.moveOn(n) // before this lane takes more calls there
 		}
 		r.deliver(l, batch, n, replies, back)
+		l.letCallersReturn(len(batch))
+	}
+}
+
+// letCallersReturn yields to the callers that were just answered, for as long as
+// that brings more calls. Otherwise the quickest would take the lane alone.
+func (l *lanes) letCallersReturn(answered int) {
+	for before := -1; answered > 1; answered-- {
+		runtime.Gosched()
+		l.mu.Lock()
+		now := len(l.queue)
+		l.mu.Unlock()
+		if now <= before {
+			return
+		}
+		before = now
 	}
 }
 
 // take moves calls from the queue to batch, or gives up the lane. Writes go
 // first, so that a node can commit them together, and the reads share a barrier.
-func (l *lanes) take(batch []*rider) (_ []*rider, size int) {
+func (r *remote) take(l *lanes, batch []*rider) (_ []*rider, size int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	most := min(max((l.sent+len(l.queue)+1)/2, smallBatch), contracts.MaxBatchCalls)
 	size = len(batchOpen) + len(batchClose)
 	count := 0
 	for _, p := range l.queue {
-		if count == contracts.MaxBatchCalls || size+len(p.encoded)+1 > contracts.MaxBatchBytes {
+		if count == most || size+len(p.encoded)+1 > contracts.MaxBatchBytes {
 			break
 		}
 		size += len(p.encoded) + 1
@@ -145,9 +171,10 @@ func (l *lanes) take(batch []*rider) (_ []*rider, size int) {
 		}
 	}
 	l.queue = slices.Delete(l.queue, 0, count)
-	if count == 0 {
+	if l.sent, l.opening = l.sent+count, false; count == 0 {
 		l.running--
 	}
+	r.openLane(l)
 	return batch, size
 }
 
@@ -155,6 +182,7 @@ func (r *remote) deliver(l *lanes, batch []*rider, n *node, replies []contracts.
 	spoiled := back != nil && back.kind == refused && len(batch) > 1 &&
 		(back.problem.Code == contracts.ErrInvalid || back.problem.Code == contracts.ErrTooLarge)
 	l.mu.Lock()
+	l.sent, l.opening = l.sent-len(batch), true
 	for i, p := range batch {
 		if p.stage != abandoned {
 			p.stage = answered
