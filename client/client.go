@@ -106,7 +106,7 @@ func Do[In, Out any](ctx context.Context, c *Client, op contracts.Op[In, Out], i
 	if err != nil {
 		return out, err
 	}
-	if err := jsonv2.Unmarshal(output, &out, asWritten); err != nil {
+	if err := contracts.DecodeOutput(output, &out); err != nil {
 		code := contracts.ErrInternal
 		if op.Writes() {
 			code = contracts.ErrOutcomeUnknown

@@ -63,7 +63,7 @@ func (r *remote) post(ctx context.Context, n *node, body []byte, calls int, wait
 	if err != nil {
 		return nil, broken(ctx, n, err, true)
 	}
-	replies, err := decodeReplies(data, calls)
+	replies, err := contracts.DecodeReplies(data)
 	if err != nil || !complete(replies, calls) {
 		back := misdirected(n, "does not answer as a moot node does: check the address")
 		back.unsure = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/store"
 )
@@ -74,8 +75,9 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		}
 		tx.Now, tx.Since, tx.Version = e.Time, e.Since, max(e.Version, 1)
 		leases.WatchClock(tx)
+		var memo access.Memo
 		for i, data := range e.Commands {
-			result, err := m.applyCommand(tx, data, answer)
+			result, err := m.applyCommand(tx, &memo, data, answer)
 			if err != nil {
 				return fmt.Errorf("log entry %d: %w; upgrade this node to the release that the leader runs", e.Index, err)
 			}
@@ -99,14 +101,14 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 
 // applyCommand fails only if other nodes may know better what the bytes mean.
 // Bytes that are malformed for all of them are refused, and stop nobody.
-func (m *Machine) applyCommand(tx *store.Tx, data []byte, answer bool) (Result, error) {
+func (m *Machine) applyCommand(tx *store.Tx, memo *access.Memo, data []byte, answer bool) (Result, error) {
 	var c Command
 	if err := c.decode(data); errors.Is(err, ErrUnknownCommand) {
 		return Result{}, err
 	} else if err != nil {
 		return refusal(m.registry.Explain(err)), nil
 	}
-	return m.write(tx, &c, answer), nil
+	return m.write(tx, memo, &c, answer), nil
 }
 
 func refusal(err error) Result { return Result{Err: contracts.AsError(err)} }

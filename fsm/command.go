@@ -1,6 +1,8 @@
 package fsm
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
@@ -54,6 +56,20 @@ func (c Command) Encode() ([]byte, error) {
 		return nil, fmt.Errorf("encode %s: its input is %v, not *%v", c.Op, got, want)
 	}
 	return wire.Encode(&c, c.Input)
+}
+
+// EncodeWithFingerprint is Encode for a call that its caller may repeat. The
+// fingerprint covers the input and the fence.
+func (c Command) EncodeWithFingerprint() ([]byte, error) {
+	input, err := wire.Encode(c.Input)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(input)
+	copy(c.Fingerprint[:], sum[:])
+	binary.BigEndian.PutUint64(c.Fingerprint[:], binary.BigEndian.Uint64(sum[:])^c.Fence)
+	header, err := wire.Encode(&c)
+	return append(header, input...), err
 }
 
 // DecodeCommand reads what Encode wrote. It is safe on any bytes, but does not

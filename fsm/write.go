@@ -15,7 +15,7 @@ import (
 
 // write takes one command through its steps: authorize, look the key up, check
 // the fence, run, record, and answer.
-func (m *Machine) write(tx *store.Tx, c *Command, answer bool) Result {
+func (m *Machine) write(tx *store.Tx, memo *access.Memo, c *Command, answer bool) Result {
 	h := m.registry.Handler(c.Op)
 	if h == nil || h.Run == nil || c.System != (h.Op == nil) {
 		return refusal(contracts.ErrInvalid.Errorf("%.64q is not a write of the state machine, so it has no place in the log", c.Op))
@@ -30,7 +30,7 @@ func (m *Machine) write(tx *store.Tx, c *Command, answer bool) Result {
 	)
 	err := tx.Try(func() (err error) {
 		if !c.System {
-			if call.Caller, err = access.Authorize(tx, c.Token, h.Op, c.Domain); err != nil {
+			if call.Caller, err = memo.Authorize(tx, c.Token, h.Op, c.Domain); err != nil {
 				return err
 			}
 		}

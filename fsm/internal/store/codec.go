@@ -56,6 +56,10 @@ func (c *Codec) decode(data string, r Record) error {
 }
 
 func (c *Codec) uvarint() (n uint64) {
+	if c.in != "" && c.in[0] < 0x80 {
+		n, c.in = uint64(c.in[0]), c.in[1:]
+		return n
+	}
 	for i := 0; i < len(c.in) && i < binary.MaxVarintLen64; i++ {
 		b := c.in[i]
 		n |= uint64(b&0x7f) << (7 * i)
@@ -70,6 +74,14 @@ func (c *Codec) uvarint() (n uint64) {
 
 // read returns the next field if it has the wanted head.
 func (c *Codec) read(want uint64) (n uint64, data string, ok bool) {
+	// Most fields are absent: the record has ended, or a later one comes next.
+	if c.in == "" || c.in[0] < 0x80 && uint64(c.in[0]) > want|1 {
+		return 0, "", false
+	}
+	return c.seek(want)
+}
+
+func (c *Codec) seek(want uint64) (n uint64, data string, ok bool) {
 	for c.in != "" {
 		start := c.in
 		head := c.uvarint()

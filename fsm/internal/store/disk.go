@@ -123,11 +123,15 @@ func (d *disk) write(o *overlay, p *Progress) error {
 	for _, r := range o.dropped {
 		_ = b.DeleteRange([]byte(r.lo), []byte(r.hi), nil)
 	}
-	for key, r := range o.rows {
-		if r.dead {
-			op := b.DeleteDeferred(len(key))
-			copy(op.Key, key)
-			_ = op.Finish()
+	for i := range o.tables {
+		if t := &o.tables[i]; t.hasDead {
+			for key, r := range t.rows {
+				if r.dead {
+					op := b.DeleteDeferred(len(key))
+					copy(op.Key, key)
+					_ = op.Finish()
+				}
+			}
 		}
 	}
 	var table, series run

@@ -16,8 +16,7 @@ const cellOverhead = 96
 // Most rows are only ever looked up by key, and many are gone again before any
 // scan. So rows are put in order only when a scan of their table asks for it.
 type overlay struct {
-	rows    map[string]*pending // the live and the dead
-	dropped []span          // older than all of rows
+	dropped []span // older than all rows
 	bytes   int
 
 	ordering sync.Mutex // readers put rows in order too
@@ -31,8 +30,13 @@ type pending struct {
 	inTree bool
 }
 
-// ordered has the live rows of one table, so that no scan walks over dead ones.
+// ordered has the rows of one table, so that small tables stay quick.
 type ordered struct {
+	rows    map[string]*pending // the live and the dead
+	top     string              // no key is above it, which answers for most new keys
+	hasDead bool
+	changes uint64
+	// Only the live are in order, so that no scan walks over dead ones.
 	tree    btree.Map[string, *pending]
 	waiting []*pending // not in the tree yet, and perhaps no longer live
 }
@@ -52,19 +56,33 @@ type slot struct {
 	live, dead bool
 }
 
-// reset empties the overlay, and keeps the room that its map has grown to.
+// reset empties the overlay. A table that was in use keeps its map's room.
 func (o *overlay) reset() {
-	rows := o.rows
-	if clear(rows); rows == nil {
-		rows = map[string]*pending{}
+	o.dropped, o.bytes = nil, 0
+	for i := range o.tables {
+		t := &o.tables[i]
+		if len(t.rows) == 0 {
+			t.rows = nil
+		}
+		clear(t.rows)
+		*t = ordered{rows: t.rows}
 	}
-	*o = overlay{rows: rows}
+}
+
+// rowAt gives the row under a key, or nil.
+func rowAt[K string | []byte](o *overlay, key K) *pending {
+	if t := &o.tables[key[tableOffset]]; string(key) <= t.top {
+		return t.rows[string(key)]
+	}
+	return nil
 }
 
 // set changes the slot of key, whose row is r if it has one.
 func (o *overlay) set(key string, r *pending, now slot) {
 	table := &o.tables[key[tableOffset]]
 	o.bytes += now.size(key)
+	table.changes++
+	table.hasDead = table.hasDead || now.dead
 	if r != nil {
 		if o.bytes -= r.size(key); r.live == now.live && r.dead == now.dead {
 			r.slot = now
@@ -75,11 +93,14 @@ func (o *overlay) set(key string, r *pending, now slot) {
 		}
 	}
 	if !now.live && !now.dead {
-		delete(o.rows, key)
+		delete(table.rows, key)
 		return
 	}
+	if table.rows == nil {
+		table.rows = map[string]*pending{}
+	}
 	r = &pending{key: key, slot: now}
-	if o.rows[key] = r; now.live {
+	if table.rows[key], table.top = r, max(table.top, key); now.live {
 		table.add(r)
 	}
 }
@@ -125,7 +146,7 @@ func (o *overlay) isDropped(key string) bool {
 }
 
 // hides reports whether Pebble's value for a key is out of date.
-func (o *overlay) hides(key string) bool { return o.rows[key] != nil || o.isDropped(key) }
+func (o *overlay) hides(key string) bool { return rowAt(o, key) != nil || o.isDropped(key) }
 
 // first returns the lowest live key in r, which lies within one table.
 func (o *overlay) first(r span) (key string, c cell, ok bool) {

@@ -71,19 +71,20 @@ func (p *Progress) after(index uint64, journal []change) *Progress {
 func hashChanges(previous uint64, journal []change) uint64 {
 	var h xxhash.Digest
 	h.ResetWithSeed(previous)
-	var head [9]byte
+	gathered := make([]byte, 0, 4<<10) // short writes are slow
 	for i := range journal {
 		c := &journal[i]
 		if c.kind == changeEvict {
 			continue
 		}
-		head[0] = byte(c.kind)
-		binary.BigEndian.PutUint32(head[1:], uint32(len(c.key)))
-		binary.BigEndian.PutUint32(head[5:], uint32(len(c.value)))
-		_, _ = h.Write(head[:])
-		_, _ = h.WriteString(c.key)
-		_, _ = h.WriteString(c.value)
+		gathered = binary.BigEndian.AppendUint32(append(gathered, byte(c.kind)), uint32(len(c.key)))
+		gathered = binary.BigEndian.AppendUint32(gathered, uint32(len(c.value)))
+		if gathered = append(append(gathered, c.key...), c.value...); len(gathered) > 3<<10 {
+			_, _ = h.Write(gathered)
+			gathered = gathered[:0]
+		}
 	}
+	_, _ = h.Write(gathered)
 	return h.Sum64()
 }
 

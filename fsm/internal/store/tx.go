@@ -127,6 +127,15 @@ func (tx *Tx) Wrote(id TableID) bool {
 	return false
 }
 
+// Changes gives a number that moves whenever the transaction changes one of the
+// tables, or undoes that. It differs between nodes, and is only for caches.
+func (tx *Tx) Changes(ids ...TableID) (sum uint64) {
+	for _, id := range ids {
+		sum += tx.store.overlay.tables[id].changes
+	}
+	return sum
+}
+
 func (tx *Tx) run(fn func(*Tx) error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
@@ -151,10 +160,11 @@ func (tx *Tx) undo(to savepoint) {
 		if c.kind == changeDrop {
 			o.dropped = o.dropped[:len(o.dropped)-1]
 			o.bytes -= dropCost
+			o.tables[c.key[tableOffset]].changes++
 			d.gaps = gaps{}
 			continue
 		}
-		o.set(c.key, o.rows[c.key], c.was)
+		o.set(c.key, rowAt(o, c.key), c.was)
 		if !c.was.live && !c.was.dead && !c.now.fresh {
 			d.gaps.cut(c.key) // Pebble's value, if it has one, shows again
 		}

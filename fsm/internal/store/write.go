@@ -8,7 +8,7 @@ const dropCost = 64 << 10
 
 func (tx *Tx) get(key []byte) (string, bool) {
 	o := &tx.store.overlay
-	if r := o.rows[string(key)]; r != nil {
+	if r := rowAt(o, key); r != nil {
 		return r.value, r.live
 	}
 	if len(o.dropped) > 0 && o.isDropped(string(key)) {
@@ -26,7 +26,7 @@ func (tx *Tx) mustWrite() {
 // find gives what the overlay has under a key, and the key as a string, which
 // for a row that is there costs no allocation.
 func (tx *Tx) find(raw []byte) (key string, r *pending, was slot) {
-	if r = tx.store.overlay.rows[string(raw)]; r != nil {
+	if r = rowAt(&tx.store.overlay, raw); r != nil {
 		return r.key, r, r.slot
 	}
 	return string(raw), nil, slot{}
@@ -69,10 +69,11 @@ func (tx *Tx) drop(r span) {
 		if !ok {
 			break
 		}
-		tx.record(o.rows[key], change{kind: changeEvict, key: key, was: slot{cell: c, live: true}})
+		tx.record(rowAt(o, key), change{kind: changeEvict, key: key, was: slot{cell: c, live: true}})
 	}
 	o.dropped = append(o.dropped, r)
 	o.bytes += dropCost
+	o.tables[r.lo[tableOffset]].changes++
 	tx.store.disk.gaps.add(r)
 	tx.journal = append(tx.journal, change{kind: changeDrop, key: r.lo, value: r.hi})
 }

@@ -146,18 +146,20 @@ func (r *reader) object(v reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	fields := fieldsOf(v.Type())
+	fields, i := fieldsOf(v.Type()), 0
 	for range n {
 		name, err := r.bytes()
 		if err != nil {
 			return err
 		}
-		i := 0
-		for i < len(fields) && fields[i].name != string(name) {
-			i++
-		}
-		if i == len(fields) {
-			return fmt.Errorf("%w %.64q", ErrUnknownField, name)
+		// Fields come in their order, so the search goes on from the last.
+		for tried := 0; tried == len(fields) || fields[i].name != string(name); tried++ {
+			if tried == len(fields) {
+				return fmt.Errorf("%w %.64q", ErrUnknownField, name)
+			}
+			if i++; i == len(fields) {
+				i = 0
+			}
 		}
 		if err := r.value(v.Field(fields[i].index)); err != nil {
 			return err

@@ -1,7 +1,6 @@
 package calls
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"math/rand/v2"
 	"strings"
@@ -41,7 +40,11 @@ func (c *Caller) prepare(call contracts.Call) (prepared, error) {
 			return p, err
 		}
 	}
-	p.encoded, err = p.command.Encode()
+	if op.Writes() && call.Key != "" {
+		p.encoded, err = p.command.EncodeWithFingerprint()
+	} else {
+		p.encoded, err = p.command.Encode()
+	}
 	return p, err
 }
 
@@ -58,18 +61,10 @@ func (c *Caller) identify(p *prepared, call contracts.Call) error {
 		return err
 	}
 	command.KeyMadeUp = strings.HasPrefix(command.Key, contracts.MadeUpKeyPrefix)
-	same := fsm.Command{Op: command.Op, Fence: command.Fence, Input: command.Input}
 	if p.op.MintsSecret() {
 		c.mint(command)
-		same.Token = c.hash // another token would derive another secret
 	}
-	if call.Key == "" {
-		return nil
-	}
-	encoded, err := same.Encode()
-	sum := sha256.Sum256(encoded)
-	copy(command.Fingerprint[:], sum[:])
-	return err
+	return nil
 }
 
 // newSeed is for ids, which must not repeat and need not be secret.

@@ -1,16 +1,12 @@
 package leader
 
 import (
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/forward"
 )
-
-// Payloads were checked on their way in, and go out as they came.
-var asSent = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true), json.Deterministic(true))
 
 // Render writes a result as JSON.
 func Render(result fsm.Result) forward.Outcome {
@@ -19,7 +15,7 @@ func Render(result fsm.Result) forward.Outcome {
 		if completed, ok := result.Output.(*contracts.Completed); ok {
 			outcome.Blocked = completed.Next != nil && len(completed.Next.Tasks) == 0
 		}
-		body, err := json.Marshal(result.Output, asSent)
+		body, err := contracts.EncodeOutput(result.Output)
 		if err == nil {
 			outcome.Body = body
 			return outcome
@@ -27,7 +23,7 @@ func Render(result fsm.Result) forward.Outcome {
 		result.Err = contracts.ErrOutcomeUnknown.Errorf("the answer cannot be written (%v): please report this", err)
 	}
 	outcome.Failed = true
-	outcome.Body, _ = json.Marshal(result.Err, asSent) // strings and numbers only
+	outcome.Body, _ = json.Marshal(result.Err) // strings and numbers only
 	return outcome
 }
 
