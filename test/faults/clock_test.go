@@ -9,14 +9,14 @@ import (
 )
 
 var clockFaults = []fault{
-	{name: "clock-forward", inject: func(r *run) func() { return r.jump(1) }},
-	{name: "clock-back", inject: func(r *run) func() { return r.jump(-1) }},
+	{name: "clock-forward", inject: func(r *run) func() { return r.jump(false) }},
+	{name: "clock-back", inject: func(r *run) func() { return r.jump(true) }},
 }
 
 // jump moves one node's clock or all, by less or more than the members put up
 // with. To set it right is a second jump. The moot command has no such knob, so
 // the nodes first restart, one by one, as a program that has.
-func (r *run) jump(sign time.Duration) func() {
+func (r *run) jump(back bool) func() {
 	for _, h := range r.Hosts() {
 		if !h.Clocked {
 			h.Stop()
@@ -28,7 +28,10 @@ func (r *run) jump(sign time.Duration) func() {
 	if r.oneIn(3) {
 		hosts = r.Hosts()
 	}
-	by := sign * pick(r, []time.Duration{900 * time.Millisecond, 3 * time.Second, 40 * time.Second, 15 * time.Minute})
+	by := pick(r, []time.Duration{900 * time.Millisecond, 3 * time.Second, 40 * time.Second, 15 * time.Minute})
+	if back {
+		by = -by
+	}
 	set := func(ahead time.Duration) {
 		for _, h := range hosts {
 			h.SetClock(ahead)

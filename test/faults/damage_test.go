@@ -65,8 +65,9 @@ func (r *run) readTarget(h *lab.Host) json.RawMessage {
 
 func (r *run) namesDamage(h *lab.Host, files ...string) {
 	if h.Wait() == 0 || !harness.NamesDamage(h.Output(), files...) {
-		r.Errorf("%s has ended without naming %q and the remedy: %s", h, files, h.LastWords())
+		r.Fatalf("%s has ended without naming %q and the remedy: %s", h, files, h.LastWords())
 	}
+	r.stoppedForDamage++
 }
 
 // damageSnapshot has a newcomer ask for the leader's damaged snapshot.

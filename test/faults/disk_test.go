@@ -94,8 +94,9 @@ func (r *run) reviveAfterDisk(h *lab.Host) {
 		return
 	}
 	if h.Wait() == 0 || !strings.Contains(h.Output(), "then start the node again") {
-		r.Errorf("%s has ended without naming the remedy: %s", h, h.LastWords())
+		r.Fatalf("%s has ended without naming the remedy: %s", h, h.LastWords())
 	}
+	r.stoppedForDisk++
 	h.Start()
 }
 

@@ -31,6 +31,8 @@ type report struct {
 	calls      map[string]map[history.Outcome]int
 	recoveries []time.Duration
 	violations []string
+	// The nodes that stopped by themselves, as they should.
+	stoppedForDisk, stoppedForDamage int
 }
 
 func newReport(t testing.TB, seed uint64) *report {
@@ -93,6 +95,7 @@ func (r *report) print() {
 		fmt.Fprintf(out, "\nfrom healing until every workload was served: median %v, longest %v\n",
 			r.recoveries[len(r.recoveries)/2].Round(time.Millisecond), slices.Max(r.recoveries).Round(time.Millisecond))
 	}
+	fmt.Fprintf(out, "nodes that stopped and named the remedy: %d for their disk, %d for damage\n", r.stoppedForDisk, r.stoppedForDamage)
 	_ = out.Flush()
 	fmt.Printf("\nviolations: %d\n", len(r.violations))
 	for _, violation := range r.violations[:min(len(r.violations), mostShown)] {
