@@ -116,7 +116,7 @@ func (n *Node) AwaitMetric(series string, want float64) {
 
 // Get asks for a path without a token. The status is 0 if there was no answer.
 func (n *Node) Get(path string) (status int, body string) {
-	return answer((&http.Client{Timeout: 3 * time.Second}).Get(n.URL() + path)) //nolint:bodyclose // answer does
+	return answer((&http.Client{Timeout: 3 * time.Second}).Get(n.URL() + path))
 }
 
 // Post makes one plain request as the owner, as curl would. Headers come as name, value.
@@ -130,7 +130,7 @@ func (n *Node) Post(path, input string, headers ...string) (status int, body str
 		req.Header.Set(headers[i], headers[i+1])
 	}
 	req.Close = true
-	return answer((&http.Client{Timeout: Patience}).Do(req)) //nolint:bodyclose // answer does
+	return answer((&http.Client{Timeout: Patience}).Do(req))
 }
 
 func answer(resp *http.Response, err error) (int, string) {
