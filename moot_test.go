@@ -19,6 +19,7 @@ import (
 	"github.com/moot/moot"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/test/harness"
 )
 
 func TestMain(m *testing.M) {
@@ -102,6 +103,25 @@ func TestARepeatOnAnotherNodeGivesTheSameTokenWhichNoFileHolds(t *testing.T) {
 		if strings.Contains(content, made.Token) || strings.Contains(content, token) {
 			t.Errorf("%s holds a token", path)
 		}
+	}
+}
+
+func TestANewcomerWithTheSameHostNameEndsNoMemberThatIsRestarting(t *testing.T) {
+	founder, cfg := local(t), local(t)
+	founder.Name = "founder"
+	first := start(t, founder)
+	cfg.Invite = must(owner(t, first).InviteCreate(t.Context(), contracts.CreateInvite{}))(t).Invite
+	restarting := start(t, cfg)
+	other := local(t)
+	other.Invite, other.ClusterAddr = cfg.Invite, harness.FreeAddr()
+	if err := restarting.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if got := start(t, other).Name(); got != restarting.Name()+"-2" {
+		t.Errorf("the newcomer is called %q", got)
+	}
+	if got := start(t, cfg).Name(); got != restarting.Name() {
+		t.Errorf("the member is back as %q", got)
 	}
 }
 

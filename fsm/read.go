@@ -5,6 +5,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/idempotency"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/store"
@@ -93,4 +94,23 @@ func (m *Machine) explain(err error) *contracts.Error {
 		return contracts.ErrNoQuorum.Errorf("this node has stopped: call another, and see this one's log")
 	}
 	return contracts.AsError(m.registry.Explain(err))
+}
+
+// Repeats reports whether a write's idempotency key has an outcome already.
+func (m *Machine) Repeats(c Command, now int64) (stored bool) {
+	// A storage error stops the machine, and the next call says so.
+	_ = m.store.View(func(tx *store.Tx) error {
+		op, err := contracts.Lookup(c.Op)
+		if err != nil {
+			return err
+		}
+		tx.Now = now
+		caller, err := access.Authorize(tx, c.Token, op, c.Domain)
+		if err == nil {
+			slot := idempotency.Find(tx, caller.Account, c.Key, c.KeyMadeUp)
+			stored = slot.Outcome() != nil
+		}
+		return err
+	})
+	return stored
 }

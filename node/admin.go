@@ -88,7 +88,12 @@ func (m *member) dialLeader(ctx context.Context) (net.Conn, error) {
 }
 
 func (m *member) leave(ctx context.Context, _ *contracts.Empty) (*contracts.Removed, error) {
-	return m.remove(ctx, &contracts.RemoveMember{Name: m.node.ID()})
+	m.node.leaving.Store(true)
+	out, err := m.remove(ctx, &contracts.RemoveMember{Name: m.node.ID()})
+	if err != nil && !errors.Is(err, contracts.ErrOutcomeUnknown) {
+		m.node.leaving.Store(false)
+	}
+	return out, err
 }
 
 // remove asks whoever leads, again and again, until the member is gone.
@@ -96,11 +101,12 @@ func (m *member) remove(ctx context.Context, in *contracts.RemoveMember) (*contr
 	n := m.node
 	ctx, stop := context.WithTimeout(ctx, removalTimeout)
 	defer stop()
-	self := in.Name == n.ID() || in.Name == n.Name()
-	if self {
-		n.leaving.Store(true)
+	// Asking again must not hit a newcomer that has taken the name meanwhile.
+	who := in.Name
+	if known := roster.Named(n.state.Roster(), who); known != nil {
+		who = known.ID
 	}
-	for who := in.Name; ; {
+	for self := who == n.ID(); ; {
 		var going fsm.Member
 		conn, err := m.dialLeader(ctx)
 		if err == nil {
@@ -113,7 +119,6 @@ func (m *member) remove(ctx context.Context, in *contracts.RemoveMember) (*contr
 		problem, refused := errors.AsType[*contracts.Error](err)
 		switch {
 		case refused && problem.Code != contracts.ErrNoQuorum:
-			n.leaving.CompareAndSwap(self, false)
 			return nil, problem
 		case going.State == fsm.MemberRemoved:
 			return &contracts.Removed{Name: going.Name, ID: going.ID}, nil

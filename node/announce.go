@@ -85,7 +85,7 @@ func (m *member) enrol(ctx context.Context) (fsm.Member, error) {
 			return *listed, nil
 		}
 	}
-	announcement := roster.Announcement{Member: want}
+	announcement := roster.Announcement{Member: want, Chosen: n.cfg.Name != ""}
 	if invite := n.cfg.invite; invite != nil && n.admitted {
 		hash := sha256.Sum256([]byte(invite.Secret))
 		announcement.Invite = hash[:]

@@ -56,7 +56,8 @@ func TLSConfig(swarm tls.Certificate, users *Files) *tls.Config {
 			cert := users.certificate()
 			local, _, _ := net.SplitHostPort(hello.Conn.LocalAddr().String())
 			remote, _, _ := net.SplitHostPort(hello.Conn.RemoteAddr().String())
-			if hello.ServerName == "" && local == remote && cert.Leaf.VerifyHostname(local) != nil {
+			named := hello.ServerName != "" || cert.Leaf.VerifyHostname(local) == nil
+			if !named && local == remote {
 				return &swarm, nil
 			}
 			return cert, nil

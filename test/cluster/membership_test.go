@@ -51,7 +51,7 @@ func TestLeavingAndRemoving(t *testing.T) {
 	leader.Launch("node").Fails("was removed")
 
 	c := s.Client(others[0])
-	must(c.SwarmRemove(t.Context(), contracts.RemoveMember{Name: others[1].Name}))(t)
+	must(s.Client(others[1]).SwarmRemove(t.Context(), contracts.RemoveMember{Name: others[1].Name}))(t)
 	others[1].Fails("was removed")
 	s.AwaitVoters(3)
 
@@ -63,6 +63,7 @@ func TestLeavingAndRemoving(t *testing.T) {
 	refused(t, err, contracts.ErrNotFound)
 	must(c.SwarmRemove(t.Context(), contracts.RemoveMember{Name: others[2].Name}))(t)
 	others[2].Launch("node").Fails("was removed")
+	must(c.SwarmRemove(t.Context(), contracts.RemoveMember{Name: others[2].Name}))(t)
 	s.AwaitVoters(2)
 	has(t, c, "k", "1")
 }

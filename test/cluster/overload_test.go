@@ -49,9 +49,13 @@ func TestAtTheReserveNothingGrowsAndTheBacklogIsWorkedOff(t *testing.T) {
 	unwanted := submit(t, c, "other")
 	put(t, c, "k", "1")
 	lock := acquire(t, c, "door")
+	_, first := n.Post("/v1/default/state.put", `{"key":"once","value":1}`, "Idempotency-Key", "once")
 	n.Stop()
 	n.Start(hugeReserve...)
 
+	if status, again := n.Post("/v1/default/state.put", `{"key":"once","value":1}`, "Idempotency-Key", "once"); status != http.StatusOK || again != first {
+		t.Errorf("the repeat of a write that was done gave %s, and not %s", again, first)
+	}
 	overloaded(t, n, "/v1/default/task.submit", `{"request_type":"job"}`, "down to its reserve")
 	overloaded(t, n, "/v1/default/state.put", `{"key":"k","value":2}`, "down to its reserve")
 	n.AwaitMetric("moot_disk_low", 1)

@@ -65,7 +65,7 @@ func TestImportsFollowTheTable(t *testing.T) {
 		var may []string
 		for folder, others := range allowed {
 			if within(path, folder) {
-				may = append(others, folder)
+				may = slices.Concat(others, []string{folder})
 			}
 		}
 		for _, imported := range imports(file) {

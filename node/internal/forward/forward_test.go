@@ -88,6 +88,45 @@ func TestABrokenConnectionLeavesTheOutcomeUnknownAndIsReplaced(t *testing.T) {
 	}
 }
 
+// answersMuch answers with 1 MiB, and says when it has.
+type answersMuch struct{ ran chan struct{} }
+
+func (a answersMuch) Run(context.Context, Request) Response {
+	a.ran <- struct{}{}
+	return Response{Outcomes: []Outcome{{Body: make([]byte, 1<<20)}}}
+}
+
+func (answersMuch) Undelivered(Request, Response) {}
+
+func TestAnswersThatASlowLinkCannotTakeAreNotKept(t *testing.T) {
+	const requests = 200
+	near, far := net.Pipe()
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer near.Close()
+	handler := answersMuch{make(chan struct{})}
+	running.Go(func() { Serve(t.Context(), far, handler) })
+	for id := range uint64(requests) {
+		if _, err := near.Write(encodeRequest(id, ask(0, 1))); err != nil {
+			t.Fatal(err)
+		}
+		<-handler.ran
+	}
+	kept, in := 0, bufio.NewReader(near)
+	for range requests {
+		_, _, body, err := readFrame(in)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(body) > largeFrame {
+			kept++
+		}
+	}
+	if kept < maxUnsent>>20 || kept == requests {
+		t.Errorf("%d of %d answers were kept", kept, requests)
+	}
+}
+
 func FuzzFrames(f *testing.F) {
 	f.Add(encodeRequest(1, Request{Term: 3, Write: true, Wait: time.Second, Calls: []Call{{Command: []byte("abc"), Grows: true}}}))
 	f.Add(encodeResponse(2, Response{Outcomes: []Outcome{{Body: []byte("{}"), Blocked: true}}}))

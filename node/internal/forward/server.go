@@ -10,6 +10,9 @@ import (
 // calls that a node admits, so only a faulty peer meets it.
 const maxRequests = 1 << 16
 
+// A slow link holds about maxUnsent bytes of large answers at the leader.
+const largeFrame, maxUnsent = 16 << 10, 64 << 20
+
 // Handler is the leader's side.
 type Handler interface {
 	// Run does a request. When ctx ends it stops waiting, but still reports on
@@ -62,7 +65,14 @@ func Serve(ctx context.Context, conn net.Conn, handler Handler) {
 		}
 		running.Go(func() {
 			defer cancel(id)
-			if resp := handler.Run(call, req); !w.send(w.ctx, encodeResponse(id, resp)) {
+			resp := handler.Run(call, req)
+			frame := encodeResponse(id, resp)
+			if len(frame) > largeFrame && w.unsent.Load() > maxUnsent {
+				// The sender asks again, and a write's key then brings the same answer.
+				resp = Response{Status: Unknown}
+				frame = encodeResponse(id, resp)
+			}
+			if !w.send(w.ctx, frame) {
 				handler.Undelivered(req, resp)
 			}
 		})

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"net"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,7 @@ type wire struct {
 	conn   net.Conn
 	in     *bufio.Reader
 	frames chan []byte
+	unsent atomic.Int64    // bytes of the frames that were given to send
 	ctx    context.Context // ends with the connection
 	end    context.CancelFunc
 }
@@ -31,12 +33,14 @@ func (w *wire) send(ctx context.Context, frame []byte) bool {
 	if w.ctx.Err() != nil {
 		return false
 	}
+	w.unsent.Add(int64(len(frame)))
 	select {
 	case w.frames <- frame:
 		return true
 	case <-ctx.Done():
 	case <-w.ctx.Done():
 	}
+	w.unsent.Add(-int64(len(frame)))
 	return false
 }
 
@@ -58,6 +62,7 @@ func (w *wire) write() {
 			if _, err := out.Write(frame); err != nil || len(w.frames) == 0 && out.Flush() != nil {
 				return
 			}
+			w.unsent.Add(-int64(len(frame)))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -121,8 +122,11 @@ func (d *Desk) allBlocked(calls []forward.Call) (results []fsm.Result) {
 func (d *Desk) propose(now *reign, calls []forward.Call) ([]fsm.Result, uint64, error) {
 	full := d.Full()
 	commands := make([][]byte, 0, len(calls))
-	for _, call := range calls {
-		if full == nil || !call.Grows {
+	var refused []int
+	for i, call := range calls {
+		if full != nil && call.Grows && !d.repeats(call) {
+			refused = append(refused, i)
+		} else {
 			commands = append(commands, call.Command)
 		}
 	}
@@ -134,15 +138,16 @@ func (d *Desk) propose(now *reign, calls []forward.Call) ([]fsm.Result, uint64, 
 			return done, index, err
 		}
 	}
-	results := make([]fsm.Result, len(calls))
-	for i, call := range calls {
-		if call.Grows {
-			results[i].Err = full
-		} else {
-			results[i], done = done[0], done[1:]
-		}
+	for _, i := range refused {
+		done = slices.Insert(done, i, fsm.Result{Err: full})
 	}
-	return results, index, nil
+	return done, index, nil
+}
+
+// repeats reports that the call was done before, and is owed its first answer.
+func (d *Desk) repeats(call forward.Call) bool {
+	command, err := fsm.DecodeCommand(call.Command)
+	return err == nil && d.State.Repeats(command, d.Clock().UnixMicro())
 }
 
 func respond(req forward.Request, results []fsm.Result, err error) forward.Response {

@@ -36,6 +36,8 @@ type Announcement struct {
 	Member fsm.Member `json:"member"`
 	// Invite is the hash of the secret with which a newcomer joins, if any.
 	Invite []byte `json:"invite,omitempty"`
+	// Chosen says that somebody gave the node its name.
+	Chosen bool `json:"chosen,omitempty"`
 }
 
 // Admit puts a node that holds the swarm's secret on the roster, or updates its
@@ -49,7 +51,7 @@ func (k *Keeper) Admit(ctx context.Context, a Announcement) (fsm.Member, error) 
 	command := fsm.UpdateMember(a.Member)
 	if all := k.State.Roster(); Find(all, a.Member.ID) == nil {
 		replaces := ""
-		if namesake := named(all, a.Member.Name); namesake != nil && namesake.ID != k.Self && !k.Answers(ctx, namesake.ID) {
+		if namesake := Named(all, a.Member.Name); namesake != nil && k.replaces(ctx, a, *namesake) {
 			replaces = namesake.ID
 			k.Logger.Info("a new node replaces its dead namesake", "name", namesake.Name, "old", namesake.ID, "new", a.Member.ID)
 		}
@@ -63,6 +65,16 @@ func (k *Keeper) Admit(ctx context.Context, a Announcement) (fsm.Member, error) 
 	return *Find(k.State.Roster(), a.Member.ID), nil
 }
 
+// replaces decides whether a newcomer stands in for a member of its name. Many
+// machines share a host name, so that alone does not end one that is restarting.
+func (k *Keeper) replaces(ctx context.Context, a Announcement, namesake fsm.Member) bool {
+	seated := k.seated()
+	if _, founder := seated[a.Member.ID]; founder || namesake.ID == k.Self {
+		return false
+	}
+	return (a.Chosen || a.Member.Addr == namesake.Addr || seated[namesake.ID].LongDead) && !k.Answers(ctx, namesake.ID)
+}
+
 // Dismiss starts the member with this name or id on its way out, if it is not
 // yet, and says how far it is.
 func (k *Keeper) Dismiss(ctx context.Context, name string) (fsm.Member, error) {
@@ -74,7 +86,11 @@ func (k *Keeper) Dismiss(ctx context.Context, name string) (fsm.Member, error) {
 	all := k.State.Roster()
 	member := Find(all, name)
 	if member == nil {
-		member = named(all, name)
+		member = Named(all, name)
+	}
+	if member == nil {
+		// The repeat of a call whose answer was lost.
+		member = first(all, func(m fsm.Member) bool { return m.Name == name })
 	}
 	if member == nil {
 		var names []string
@@ -113,7 +129,8 @@ func Find(all []fsm.Member, id string) *fsm.Member {
 	return first(all, func(m fsm.Member) bool { return m.ID == id })
 }
 
-func named(all []fsm.Member, name string) *fsm.Member {
+// Named gives the member that has this name now, or nil.
+func Named(all []fsm.Member, name string) *fsm.Member {
 	return first(all, func(m fsm.Member) bool { return m.Name == name && m.State == fsm.MemberActive })
 }
 

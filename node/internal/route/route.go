@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -85,10 +86,11 @@ func (r *Router) Run(ctx context.Context, lead func(ctx context.Context, term ui
 			status.Leader = ""
 		}
 		if last := r.current.Load(); last.leader != status.Leader || last.leader != "" && last.term != status.Term {
-			last.end()
+			// While the last one's duties end, calls have a reign to wait out.
+			r.current.Swap(r.begin("", 0)).end()
 			running.Wait()
 			next := r.begin(status.Leader, status.Term)
-			r.current.Store(next)
+			r.current.Swap(next).end()
 			if next.client != nil {
 				running.Go(next.client.Wait)
 			} else if next.leader == r.self {
@@ -142,14 +144,15 @@ func (r *Router) Send(ctx context.Context, req forward.Request) forward.Response
 	}
 }
 
-// doubtRefusals is for a repeat of writes that may have happened. A leader that
-// is overloaded refuses them without a look at their keys.
+// doubtRefusals is for a repeat of writes that may have happened. A leader
+// gives these refusals without a look at their keys.
 func doubtRefusals(outcomes []forward.Outcome) {
 	for i, outcome := range outcomes {
 		var problem contracts.Error
-		if outcome.Failed && json.Unmarshal(outcome.Body, &problem) == nil && problem.Code == contracts.ErrOverloaded {
+		if outcome.Failed && json.Unmarshal(outcome.Body, &problem) == nil &&
+			slices.Contains([]contracts.Code{contracts.ErrOverloaded, contracts.ErrUnauthenticated, contracts.ErrDenied}, problem.Code) {
 			outcomes[i].Body, _ = json.Marshal(contracts.ErrOutcomeUnknown.Errorf( // it has only strings and numbers
-				"the leader was lost while it had this write, and the next is overloaded (%s): repeat it with the same Idempotency-Key", problem.Detail))
+				"the leader was lost while it had this write, and the next refuses its repeat (%s): repeat it with the same Idempotency-Key", problem.Detail))
 		}
 	}
 }
