@@ -1,6 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: build install demo test race faults lint bench
+.PHONY: build install demo test race faults fuzz lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -21,6 +21,12 @@ race:
 # Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
 faults:
 	go test -C test/faults -tags faults -run TestRandomFaults -timeout 0
+
+# Runs each fuzz target in turn.
+FUZZ_TIME ?= 2m
+fuzz:
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ target; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit 1; done
 
 lint:
 	go vet -tags faults ./...

@@ -2,9 +2,9 @@ package agents
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	mathrand "math/rand/v2"
+	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"github.com/moot/moot/client"
@@ -19,7 +19,7 @@ const (
 // persist repeats a write until it succeeds, ctx ends or its error is final.
 // All tries have one key, so a task whose grant was lost on the way is found.
 func (w *worker) persist(ctx context.Context, final func(error) bool, try func(key client.Option) error) error {
-	key := client.WithKey(contracts.MadeUpKeyPrefix + rand.Text())
+	key := client.WithKey(fmt.Sprintf("%s%s.%012x", contracts.MadeUpKeyPrefix, w.run, w.keys.Add(1)))
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
 		err := try(key)
 		if err == nil && w.outage.CompareAndSwap(true, false) {
@@ -31,7 +31,7 @@ func (w *worker) persist(ctx context.Context, final func(error) bool, try func(k
 		if w.outage.CompareAndSwap(false, true) {
 			w.log.Warn("the swarm does not answer; the worker keeps trying", "error", err)
 		}
-		if !sleep(ctx, pause/2+mathrand.N(pause/2)) {
+		if !sleep(ctx, pause/2+rand.N(pause/2)) {
 			return err
 		}
 	}

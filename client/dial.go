@@ -75,6 +75,7 @@ func Dial(cfg Config) (*Client, error) {
 			"User-Agent":    {"moot-go"},
 		},
 		patience:  cmp.Or(cfg.Patience, defaultPatience),
+		recalling: make(chan struct{}, 32),
 		keyPrefix: contracts.MadeUpKeyPrefix + rand.Text()[:16] + ".",
 	}
 	for _, addr := range cfg.Addrs {

@@ -56,6 +56,12 @@ func (r *remote) recall(out outgoing) {
 	out.NoWait = true
 	out.Input = append(json.RawMessage(nil), out.Input...) // the caller may reuse its own
 	r.busy.Go(func() {
+		// Thousands of waits may end at once, and should not each open a connection.
+		r.recalling <- struct{}{}
+		defer func() { <-r.recalling }()
+		if r.life.Err() != nil {
+			return
+		}
 		if replies, err := r.sendInOrder(r.life, []outgoing{out}); err == nil {
 			r.release(out.op, out.Domain, replies[0].Output)
 		}

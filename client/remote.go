@@ -20,6 +20,7 @@ type remote struct {
 	transport *http.Transport
 	header    http.Header
 	patience  time.Duration
+	recalling chan struct{} // a place for each recall under way
 	keyPrefix string
 	keys      atomic.Uint64
 

@@ -15,11 +15,6 @@ var libraryRegistry = sync.OnceValues(func() (*prometheus.Registry, error) {
 	sink := &librarySink{registry: prometheus.NewRegistry(), series: map[string]func(float64){}}
 	config := gometrics.DefaultConfig("")
 	config.EnableHostname, config.EnableRuntimeMetrics = false, false
-	// Raft reports these twice: with a peer_id label, and with the id in the name.
-	config.BlockedPrefixes = []string{
-		"raft.replication.appendEntries.rpc.", "raft.replication.appendEntries.logs.",
-		"raft.replication.heartbeat.", "raft.replication.installSnapshot.",
-	}
 	if _, err := gometrics.NewGlobal(config, sink); err != nil {
 		return nil, fmt.Errorf("collect Raft's metrics: %w", err)
 	}
