@@ -22,7 +22,7 @@ func candidates(c Case, system string) (all []cluster.Setup) {
 	case system == "moot":
 		list = "leader/1/client leader/4/client spread/1/client"
 	case system == "etcd":
-		list = "leader/1/txn leader/4/txn spread/1/txn"
+		list = "leader/4/txn leader/1/txn spread/1/txn"
 	default:
 		list = "leader/1/consume leader/4/consume spread/1/consume leader/1/pull leader/1/fetch spread/1/fetch"
 	}
