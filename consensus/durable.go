@@ -6,7 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
+
+	"github.com/moot/moot/consensus/internal/wal"
 )
 
 // writeSynced makes a new file, and syncs it.
@@ -22,24 +23,12 @@ func writeSynced(path string, fill func(io.Writer) error) error {
 	return errors.Join(err, file.Close())
 }
 
-// syncFolder makes the names in a folder durable. Windows has no such call.
-func syncFolder(dir string) error {
-	if runtime.GOOS == "windows" {
-		return nil
-	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
 // syncFolders syncs dir and the folders below it.
 func syncFolders(dir string) error {
 	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		return syncFolder(path)
+		return wal.SyncFolder(path)
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/hashicorp/raft"
+
+	"github.com/moot/moot/consensus/internal/wal"
 )
 
 // Found makes the new Raft folder dir, for a swarm whose one voter is id and
@@ -38,7 +40,7 @@ func Found(dir, id, checkpointDir string, applied uint64) error {
 	if err := os.Rename(draft, dir); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(dir))
+	return wal.SyncFolder(filepath.Dir(dir))
 }
 
 func fillDraft(draft, checkpointDir string, meta snapshotMeta) error {

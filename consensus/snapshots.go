@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/hashicorp/raft"
+
+	"github.com/moot/moot/consensus/internal/wal"
 )
 
 // Under snapshotsFolder, a snapshot is a folder named by a rising number. It is
@@ -80,7 +82,7 @@ func openSnapshotStore(raftDir string, life *lifetime, verify func(string) error
 			err = errors.Join(err, os.RemoveAll(filepath.Join(s.dir, entry.Name())))
 		}
 	}
-	return s, errors.Join(err, syncFolder(s.dir), syncFolder(raftDir), syncFolder(filepath.Dir(raftDir)))
+	return s, errors.Join(err, wal.SyncFolder(s.dir), wal.SyncFolder(raftDir), wal.SyncFolder(filepath.Dir(raftDir)))
 }
 
 // findNewestSnapshot changes nothing, and returns nil if there is none.
@@ -174,7 +176,7 @@ func (s *snapshotStore) commit(scratch string, meta snapshotMeta) error {
 		err = os.Rename(scratch, next.dir)
 	}
 	if err == nil {
-		err = syncFolder(s.dir)
+		err = wal.SyncFolder(s.dir)
 	}
 	if err != nil {
 		return s.fail(err)

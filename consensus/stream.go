@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/moot/moot/consensus/internal/wal"
 )
 
 // A checkpoint stream is streamMagic, then each file in order of name, then a head with no name:
@@ -119,7 +121,7 @@ func ReadCheckpoint(r io.Reader, dir string) error {
 		err = fmt.Errorf("%w: it is cut short", ErrBadStream)
 	}
 	if err == nil {
-		err = errors.Join(syncFolders(dir), syncFolder(filepath.Dir(dir)))
+		err = errors.Join(syncFolders(dir), wal.SyncFolder(filepath.Dir(dir)))
 	}
 	if err != nil {
 		_ = os.RemoveAll(dir)

@@ -94,6 +94,11 @@ func (n *Node) AwaitReady() {
 // Metric reads one series. It is NaN if the node does not answer or lacks it.
 func (n *Node) Metric(series string) float64 {
 	_, body := n.Get("/metrics")
+	return MetricIn(body, series)
+}
+
+// MetricIn finds one series in a page of metrics. It is NaN if the page lacks it.
+func MetricIn(body, series string) float64 {
 	_, rest, _ := strings.Cut(body, "\n"+series+" ")
 	text, _, _ := strings.Cut(rest, "\n")
 	value, err := strconv.ParseFloat(text, 64)

@@ -43,7 +43,7 @@ func Open(dir string, readOnly bool) (*Log, error) {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, err
 		}
-		return l, errors.Join(writeIndex(dir, nil, l.values), syncFolder(filepath.Dir(dir)))
+		return l, errors.Join(writeIndex(dir, nil, l.values), SyncFolder(filepath.Dir(dir)))
 	case err != nil:
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func Open(dir string, readOnly bool) (*Log, error) {
 		return l, nil
 	}
 	// A process that was killed may have left an index that is not on disk yet.
-	err = syncFolder(dir)
+	err = SyncFolder(dir)
 	for _, unlisted := range files {
 		if err == nil {
 			err = os.Remove(filepath.Join(dir, unlisted))
@@ -108,11 +108,11 @@ func writeIndex(dir string, segments []*segment, values map[string][]byte) error
 	if err := os.Rename(file.Name(), path); err != nil {
 		return err
 	}
-	return syncFolder(dir)
+	return SyncFolder(dir)
 }
 
-// syncFolder makes the names in a folder durable. Windows has no such call.
-func syncFolder(dir string) error {
+// SyncFolder makes the names in a folder durable. Windows has no such call.
+func SyncFolder(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}

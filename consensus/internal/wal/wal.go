@@ -118,7 +118,7 @@ func (l *Log) StoreLogs(records []*raft.Log) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(l.append(s, records), syncFolder(l.dir)); err != nil {
+	if err := errors.Join(l.append(s, records), SyncFolder(l.dir)); err != nil {
 		return errors.Join(err, s.file.Close())
 	}
 	next := l.sealed()

@@ -5,13 +5,11 @@ package lab
 import (
 	"fmt"
 	"io"
-	"math"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -171,13 +169,7 @@ func (h *Host) AwaitReady() {
 // Metric reads one series. It is NaN if the node does not answer.
 func (h *Host) Metric(series string) float64 {
 	_, body := h.get("/metrics")
-	_, rest, _ := strings.Cut(body, "\n"+series+" ")
-	text, _, _ := strings.Cut(rest, "\n")
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return value
+	return harness.MetricIn(body, series)
 }
 
 func (h *Host) get(path string) (status int, body string) {
