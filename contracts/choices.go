@@ -9,7 +9,7 @@ import (
 )
 
 // The operations on choices, which tasks open by needs_user. Without
-// [MayAnswerForOthers] a caller lists and answers only those of its own tasks.
+// [MayCurate] a caller lists and answers only those of its own tasks.
 var (
 	ChoiceList = declare[ListChoices, Page[Choice]]("choice.list", read, MayAsk,
 		"List the questions that tasks are waiting on.")

@@ -7,13 +7,13 @@ import (
 
 // The operations on domains. A domain is a tenant: nothing crosses between two.
 var (
-	DomainCreate = declare[CreateDomain, OneDomain]("domain.create", write|swarmWide, MayManageAccounts,
+	DomainCreate = declare[CreateDomain, OneDomain]("domain.create", write|swarmWide, MayCreateDomain,
 		"Create a domain, and name its first admin.")
 	DomainGet = declare[GetDomain, OneDomain]("domain.get", read, MayViewDomain,
 		"Show the domain's settings.")
 	DomainSet = declare[SetDomain, OneDomain]("domain.set", write|shrinks, MayManageDomain,
 		"Change the domain's settings.")
-	RoleAssign = declare[AssignRole, Assignment]("role.assign", write, MayManageDomain,
+	RoleAssign = declare[AssignRole, Assignment]("role.assign", write, MayAssignRoles,
 		"Give an account its role in this domain.")
 )
 

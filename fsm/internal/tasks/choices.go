@@ -45,7 +45,7 @@ func listChoices(tx *store.Tx, c *ops.Call, in *contracts.ListChoices) (*contrac
 		return nil, err
 	}
 	whose := c.Caller.Account
-	if c.Caller.May(contracts.MayAnswerForOthers) {
+	if c.Caller.May(contracts.MayCurate) {
 		whose = anybody
 	}
 	pager := ops.NewPager[contracts.Choice](in.Limit)
@@ -71,7 +71,7 @@ func answerChoice(tx *store.Tx, c *ops.Call, in *contracts.AnswerChoice) (*numbe
 	if err != nil {
 		return nil, err
 	}
-	if t.requester != c.Caller.Account && !c.Caller.May(contracts.MayAnswerForOthers) {
+	if t.requester != c.Caller.Account && !c.Caller.May(contracts.MayCurate) {
 		return nil, contracts.ErrDenied.Errorf("task %q is another account's: its requester, an admin or a learner can answer", t.id)
 	}
 	if t.state != waiting {
