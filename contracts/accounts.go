@@ -58,7 +58,7 @@ type CreateAgent struct {
 func (in *CreateAgent) prepare() error { return checkAccountName(in.Name) }
 
 func checkAccountName(name string) error {
-	if name == "system" {
+	if name == SystemAccount {
 		return ErrInvalid.Errorf(`"system" is the name under which moot itself acts: pick another`)
 	}
 	return checkHandle("name", name)

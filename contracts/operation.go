@@ -38,7 +38,7 @@ type Operation struct {
 	staleField    []int
 }
 
-type trait uint8
+type trait uint16
 
 const (
 	read  trait = 0
@@ -47,6 +47,8 @@ const (
 	byNode
 	shrinks
 	waits
+	onLedger
+	signed
 )
 
 // waiter is an input with a wait. The pointer is nil if this value has none.
@@ -120,6 +122,12 @@ func (o *Operation) Shrinks() bool { return o.traits&shrinks != 0 }
 
 // Waits reports that the input can ask to wait.
 func (o *Operation) Waits() bool { return o.traits&waits != 0 }
+
+// OnLedger reports that the operation also takes [SwarmLedger] as its domain.
+func (o *Operation) OnLedger() bool { return o.traits&onLedger != 0 }
+
+// Signed reports that the node that took the call signs the output.
+func (o *Operation) Signed() bool { return o.traits&signed != 0 }
 
 // InputType is the struct type of the input.
 func (o *Operation) InputType() reflect.Type { return o.input }

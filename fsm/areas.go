@@ -8,6 +8,7 @@ import (
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/idempotency"
 	"github.com/moot/moot/fsm/internal/leases"
+	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/locks"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/roster"
@@ -48,6 +49,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	tasks.Register(r, l.unfinishedTasks)
 	locks.Register(r)
 	state.Register(r)
+	ledger.Register(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.

@@ -24,6 +24,7 @@ import (
 	"github.com/moot/moot/node/internal/roster"
 	"github.com/moot/moot/node/internal/route"
 	"github.com/moot/moot/node/internal/waiting"
+	"github.com/moot/moot/proof"
 )
 
 // maxParked bounds the calls that wait at the leader.
@@ -120,8 +121,14 @@ func (m *member) handlers() calls.Handlers {
 }
 
 func (m *member) dress(out contracts.Output) {
-	if invite, ok := out.(*contracts.NewInvite); ok {
-		m.wrapInvite(invite)
+	switch out := out.(type) {
+	case *contracts.NewInvite:
+		m.wrapInvite(out)
+	case *contracts.Checkpoint:
+		secret := m.node.swarm.Load().Secret
+		signer := "moot/" + secret.SwarmID()
+		out.Origin = signer + "/" + out.Origin
+		_ = proof.Sign(out, signer, secret.LedgerKey()) // it refuses only names, and this one is fit
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"reflect"
 	"slices"
 	"strconv"
@@ -14,8 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/moot/moot/cmd/moot/internal/wrap"
 	"github.com/moot/moot/contracts"
@@ -118,18 +115,15 @@ func (f *field) item(text string) ([]byte, error) {
 // readJSON takes JSON itself, @FILE, or - for standard input.
 func readJSON(argument string) ([]byte, error) {
 	var source io.Reader = strings.NewReader(argument)
-	if path, isFile := strings.CutPrefix(argument, "@"); argument == "-" || argument == "@-" {
-		source = os.Stdin
-	} else if isFile {
-		file, err := os.Open(path)
+	if path, isFile := strings.CutPrefix(argument, "@"); isFile || argument == "-" {
+		file, err := openText(path)
 		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
 		source = file
 	}
-	// PowerShell writes UTF-16, and other Windows tools a byte order mark.
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), contracts.MaxBatchBytes+1))
+	text, err := io.ReadAll(io.LimitReader(source, contracts.MaxBatchBytes+1))
 	if err != nil {
 		return nil, err
 	}

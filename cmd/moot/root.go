@@ -59,6 +59,7 @@ moot task submit echo '{"a":1}' --wait`)
 	}
 	section("Running a swarm", a.demo(), a.node(), a.join(), a.invite(), a.status(), a.members(), a.leave(), a.remove(), a.ca(), a.keygen(), a.swarm())
 	section("Backup and recovery", a.backup(), a.restore(), a.recover())
+	section("The ledger", a.ledger())
 	section("Tasks, leases and locks", a.task(), a.work(), a.choice(), a.lock(), a.lease(), a.state())
 	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.account(), a.agent(), a.tokens(), a.domain(), a.role())
 	root.AddCommand(a.call(), a.version(), exitCodesTopic(), guard())

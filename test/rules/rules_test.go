@@ -101,7 +101,7 @@ func TestTheStateMachineSeesNothingOfTheWorld(t *testing.T) {
 
 // A line of the list may be added with -update, and never changed or dropped.
 func TestThePublicNamesAreThoseListed(t *testing.T) {
-	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, module, module+"/contracts", module+"/client", module+"/agents")
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes}, module, module+"/contracts", module+"/proof", module+"/client", module+"/agents")
 	if err != nil || packages.PrintErrors(loaded) > 0 {
 		t.Fatal(err)
 	}

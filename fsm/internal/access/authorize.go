@@ -54,6 +54,9 @@ func Authorize(tx *store.Tx, hash [32]byte, op *contracts.Operation, domain stri
 	}
 
 	p.Domain = cmp.Or(domain, contracts.DefaultDomain)
+	if p.ServerAdmin && domain == contracts.SwarmLedger && op.OnLedger() {
+		return p, nil
+	}
 	var held *role
 	if Enter(tx, p.Domain) {
 		held = roles.Get(tx, store.K().Tail(p.Account))

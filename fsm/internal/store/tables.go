@@ -54,6 +54,11 @@ const (
 	PrivateState
 	PrivateVersions
 
+	LedgerSize
+	LedgerEntries
+	LedgerHashes
+	LedgerIndex
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -114,7 +114,7 @@ func (b *batch) accept(ctx context.Context, p *prepared, outcome forward.Outcome
 		p.reply.WouldWait = true
 	case outcome.Blocked && p.wait > 0 && p.op == contracts.TaskComplete.Operation:
 		b.awaitNext(ctx, p)
-	case !outcome.Failed && p.op.MintsSecret():
+	case !outcome.Failed && (p.op.MintsSecret() || p.op.Signed()):
 		b.reveal(p)
 	}
 }

@@ -43,7 +43,7 @@ type Door struct {
 	Metrics  *metrics.Set
 	Clock    func() time.Time
 	Handlers Handlers
-	// Dress completes an output whose secret has just been filled in.
+	// Dress completes an output that is to be signed, or whose secret has just been filled in.
 	Dress func(contracts.Output)
 	// CaughtUp reports whether the state is recent enough for a stale read.
 	CaughtUp func() bool

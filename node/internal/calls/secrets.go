@@ -25,15 +25,17 @@ func (c *Caller) mint(command *fsm.Command) {
 	command.SecretHash = sha256.Sum256([]byte(c.secret(hex.EncodeToString(command.Nonce[:]))))
 }
 
-// reveal puts the secret in the place of its nonce.
+// reveal adds to an output what the state machine cannot: a secret in the place
+// of its nonce, or a signature.
 func (c *Caller) reveal(p *prepared) {
 	out := p.op.NewOutput()
 	if err := json.Unmarshal(p.reply.Output, out); err != nil {
 		*p.reply = contracts.Reply{Error: contracts.AsError(err)}
 		return
 	}
-	field := p.op.Secret(out)
-	*field = c.secret(*field)
+	if field := p.op.Secret(out); field != nil {
+		*field = c.secret(*field)
+	}
 	c.door.Dress(out)
 	*p.reply = toReply(leader.Render(fsm.Result{Output: out}))
 }

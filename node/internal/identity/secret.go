@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"crypto/ed25519"
 	"crypto/hkdf"
 	"crypto/sha256"
 	"encoding/base64"
@@ -64,6 +65,9 @@ func (s Secret) SwarmID() string { return word.EncodeToString(s.derive("swarm id
 
 // GossipKey is the AES-256 key of gossip.
 func (s Secret) GossipKey() []byte { return s.derive("gossip key") }
+
+// LedgerKey signs checkpoints. Every member has it, and so has a restored swarm.
+func (s Secret) LedgerKey() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(s.derive("ledger key")) }
 
 // OwnerToken is the first token of a swarm whose founders were given none. Each
 // of them can write it to its own folder without an exchange.

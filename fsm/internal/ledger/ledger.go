@@ -1,0 +1,94 @@
+// Package ledger keeps each domain's decisions, and the swarm's own, for ever:
+// entries without gaps, and the Merkle tree over them. Nothing changes or deletes
+// a row that Append has written.
+//
+// The package makes no compatibility promise.
+package ledger
+
+import (
+	"cmp"
+	"strings"
+
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/proof"
+)
+
+var (
+	sizes   = store.LocalTable[store.Count](store.LedgerSize) // one row
+	entries = store.LocalTable[entry](store.LedgerEntries)    // by seq
+	// hashes has, by seq, the entry's leaf and each subtree that it completed.
+	hashes = store.LocalTable[store.Ref](store.LedgerHashes)
+	// index is by subject, kind and seq. Either of the first two may be anything.
+	index = store.LocalTable[store.Empty](store.LedgerIndex)
+)
+
+const anything = ""
+
+type entry struct {
+	time                       int64
+	kind                       contracts.LedgerKind
+	principal, subject, detail string
+}
+
+func (e *entry) Fields(c *store.Codec) {
+	store.Int(c, 1, &e.time)
+	store.String(c, 2, &e.kind)
+	store.String(c, 3, &e.principal)
+	store.String(c, 4, &e.subject)
+	store.String(c, 5, &e.detail)
+}
+
+// Register adds the area's operations.
+func Register(r *ops.Registry) {
+	ops.Read(r, contracts.LedgerList, list)
+	ops.Read(r, contracts.LedgerCheckpoint, checkpoint)
+	ops.Read(r, contracts.LedgerProof, prove)
+}
+
+// Append records a decision in the ledger of the transaction's domain, or in the
+// swarm's own. No principal means moot itself. Readers see the detail, so it
+// holds ids and hashes, never a payload or a secret.
+func Append(tx *store.Tx, kind contracts.LedgerKind, principal, subject string, detail ops.Object) {
+	seq := size(tx) + 1
+	e := &entry{tx.Now, kind, cmp.Or(principal, contracts.SystemAccount), subject, detail.String()}
+	leaf, err := proof.EntryHash(e.unhashed(tx, seq))
+	if err != nil {
+		panic(err) // the detail names a field twice
+	}
+	completed, _ := tlog.StoredHashesForRecordHash(int64(seq-1), leaf, tree{tx}) // tree has no errors
+	var row strings.Builder
+	for _, hash := range completed {
+		row.Write(hash[:])
+	}
+	hashes.Insert(tx, store.K().Uint(seq), &store.Ref{ID: row.String()})
+	entries.Insert(tx, store.K().Uint(seq), e)
+	sizes.Put(tx, nil, &store.Count{N: int64(seq)})
+
+	index.Insert(tx, indexKey(anything, string(kind)).Uint(seq), &store.Empty{})
+	if subject != anything {
+		index.Insert(tx, indexKey(subject, anything).Uint(seq), &store.Empty{})
+		index.Insert(tx, indexKey(subject, string(kind)).Uint(seq), &store.Empty{})
+	}
+}
+
+func size(tx *store.Tx) uint64 { return uint64(sizes.GetOrZero(tx, nil).N) }
+
+func indexKey(subject, kind string) store.Key { return store.K().Str(subject).Str(kind) }
+
+func (e *entry) unhashed(tx *store.Tx, seq uint64) contracts.LedgerEntry {
+	out := contracts.LedgerEntry{Seq: seq, Time: ops.Time(e.time), Kind: e.kind, Principal: e.principal, Subject: e.subject, Detail: ops.JSON(e.detail)}
+	if seq > 1 {
+		out.Previous = tree{tx}.at(0, seq-1).String()
+	}
+	return out
+}
+
+func show(tx *store.Tx, seq uint64) contracts.LedgerEntry {
+	out := entries.Get(tx, store.K().Uint(seq)).unhashed(tx, seq)
+	out.Hash = tree{tx}.at(0, seq).String()
+	return out
+}

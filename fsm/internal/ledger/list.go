@@ -1,0 +1,51 @@
+package ledger
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+const none = math.MaxUint64
+
+// list reads only the entries that it shows, whatever the filter.
+func list(tx *store.Tx, _ *ops.Call, in *contracts.ListLedger) (*contracts.Page[contracts.LedgerEntry], error) {
+	after, err := strconv.ParseUint(cmp.Or(in.After, "0"), 10, 62)
+	if err != nil {
+		return nil, contracts.ErrInvalid.Errorf("after is %.200q: give an entry's seq, or the next of the page before", in.After)
+	}
+	kinds := in.Kinds
+	if len(kinds) == 0 {
+		kinds = []string{anything}
+	}
+	heads := make([]uint64, len(kinds))
+	for i, kind := range kinds {
+		heads[i] = following(tx, in.Subject, kind, after)
+	}
+	pager := ops.NewPager[contracts.LedgerEntry](in.Limit)
+	for seq := slices.Min(heads); seq != none; seq = slices.Min(heads) {
+		e := show(tx, seq)
+		if !pager.Add(e, strconv.FormatUint(seq, 10), len(e.Detail)+ops.TextSize(e.Principal, e.Subject)+320) {
+			break
+		}
+		i := slices.Index(heads, seq)
+		heads[i] = following(tx, in.Subject, kinds[i], seq)
+	}
+	return pager.Page(), nil
+}
+
+// following gives the first entry after a seq that has a subject and a kind.
+func following(tx *store.Tx, subject, kind string, after uint64) uint64 {
+	if subject == anything && kind == anything && after < size(tx) {
+		return after + 1
+	}
+	for key := range index.After(tx, indexKey(subject, kind), store.Parts(store.K().Uint(after))) {
+		return key.Uint()
+	}
+	return none
+}
