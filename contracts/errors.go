@@ -20,6 +20,7 @@ const (
 	ErrStaleFence      Code = "stale_fence"      // the lease has ended, or is not the caller's
 	ErrLockHeld        Code = "lock_held"        // the lock has no free slot
 	ErrDelegationLimit Code = "delegation_limit" // too deep, or too many descendants
+	ErrCompacted       Code = "compacted"        // the events that were asked for are no longer kept
 	ErrTooLarge        Code = "too_large"        // a size limit is passed
 	ErrKeyReused       Code = "key_reused"       // the idempotency key was used for another call
 	ErrOverloaded      Code = "overloaded"       // not done: try again later

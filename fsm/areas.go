@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/idempotency"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ledger"
@@ -40,7 +41,11 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 		timers.TaskDeadline:  tasks.Overdue,
 		timers.TaskCascade:   tasks.Cascade,
 		timers.TaskRetention: tasks.Sweep,
+
+		timers.EventRetention: events.Sweep,
 	}
+	// The order of followers is part of the entry format.
+	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{}}
 
 	r := ops.NewRegistry(log)
 	access.Register(r)
@@ -50,10 +55,13 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	locks.Register(r)
 	state.Register(r)
 	ledger.Register(r)
+	feed.Register(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
 	r.React(tasks.FollowRetention)
+	r.React(events.FollowRetention)
+	r.React(feed.Record)
 	return r
 }
 
@@ -63,7 +71,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 func (m *Machine) Audit() error {
 	return m.store.View(func(tx *store.Tx) error {
 		for name := range access.EachDomain(tx) {
-			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx)); err != nil {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}

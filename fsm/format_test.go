@@ -70,6 +70,8 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	do("ann", "state.put", `{"key": "k", "value": 5}`)
 	do("ann", "state.delete", `{"key": "k"}`)
 	do("ann", "state.put", `{"key": "k", "value": 6}`)
+	do("ann", "event.publish", `{"event_type": "e", "format_version": 2, "payload": 7, "cause_ref": "root"}`)
+	do("ann", "task.submit", `{"request_type": "e", "deadline": "2029-01-01T00:00:00Z"}`)
 	s.call(withKey(s.command("ann", "task.retry", `{"request_id": "root2"}`), "refused"))
 	s.now += time.Minute.Microseconds()
 	s.since = s.now

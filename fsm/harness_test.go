@@ -224,6 +224,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.Accounts), byte(store.Tokens), byte(store.TokensByAccount), byte(store.DomainNames), byte(store.DomainSettings),
 		byte(store.Roles), byte(store.Memberships), byte(store.Swarms), byte(store.Members), byte(store.Fences),
 		byte(store.TaskTally), byte(store.TaskTypesClaimed), byte(store.PrivateState), byte(store.PrivateVersions),
+		byte(store.EventSpans),
 	})
 	var left []string
 	must(s.t, s.m.store.Dump(func(key, _ []byte) {

@@ -61,6 +61,7 @@ moot task submit echo '{"a":1}' --wait`)
 	section("Backup and recovery", a.backup(), a.restore(), a.recover())
 	section("The ledger", a.ledger())
 	section("Tasks, leases and locks", a.task(), a.work(), a.choice(), a.lock(), a.lease(), a.state())
+	section("Events", a.event())
 	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.account(), a.agent(), a.tokens(), a.domain(), a.role())
 	root.AddCommand(a.call(), a.version(), exitCodesTopic(), guard())
 

@@ -139,6 +139,10 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "lock.acquire", `{"names":["l","m"],"lease":"1h"}`)
 	t.call(200, "lock.break", `{"name":"l"}`)
 
+	t.call(200, "event.publish", `{"event_type":"order.paid","payload":{"id":1}}`)
+	t.call(200, "event.list", `{"types":["task.*","order.paid"],"after":0,"limit":2}`)
+	t.call(200, "event.list", `{"after":"now"}`)
+
 	t.call(200, "state.put", `{"key":"k","value":null,"if_version":0}`)
 	t.call(200, "state.get", `{"key":"k"}`)
 	t.call(200, "state.list", `{}`)

@@ -1,8 +1,6 @@
 package leases
 
 import (
-	"strconv"
-
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
@@ -26,7 +24,6 @@ func (o Owners) Expire(tx *store.Tx, id string) {
 		return
 	}
 	l.End(tx)
-	tx.Emit(store.Event{Type: "lease.expired", Subject: strconv.FormatUint(l.Fence, 10), Principal: l.Holder})
 	o[l.Kind].Ended(tx, l, true)
 }
 

@@ -114,8 +114,11 @@ func showAcquired(tx *store.Tx, c *ops.Call, _ *contracts.AcquireLock, h *hold) 
 }
 
 // LeaseEnded frees a slot of each lock that the lease held.
-func LeaseEnded(tx *store.Tx, lease *leases.Lease, _ bool) {
+func LeaseEnded(tx *store.Tx, lease *leases.Lease, expired bool) {
 	for name := range strings.SplitSeq(lease.ID, separator) {
+		if expired {
+			tx.Emit(store.Event{Type: "lock.expired", Subject: name, Principal: lease.Holder})
+		}
 		key := store.K().Tail(name)
 		l := table.Get(tx, key)
 		l.fences = slices.DeleteFunc(l.fences, func(fence uint64) bool { return fence == lease.Fence })

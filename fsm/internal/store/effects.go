@@ -23,6 +23,8 @@ type Event struct {
 	Principal string // the account that acted, or whose lease ran out; empty for the swarm itself
 	TraceID   string
 	CauseRef  string
+	Task      string // the request_id of the task that it is about, or that caused it
+	Payload   string // a JSON object for listeners; without one they get the subject
 }
 
 // WaitKey returns the key for a name in one of the domain's tables.
@@ -36,6 +38,14 @@ func (tx *Tx) WakeOne(key WaitKey) { tx.wake(Wake{Key: key}) }
 
 // WakeAll tells every call that waits on a key to try again.
 func (tx *Tx) WakeAll(key WaitKey) { tx.wake(Wake{Key: key, All: true}) }
+
+// WakeAllOnce is WakeAll for a key that one entry may wake many times in a row.
+func (tx *Tx) WakeAllOnce(key WaitKey) {
+	if w := (Wake{Key: key, All: true}); tx.wokenOnce >= len(tx.wakes) || tx.wakes[tx.wokenOnce] != w {
+		tx.wokenOnce = len(tx.wakes)
+		tx.wake(w)
+	}
+}
 
 func (tx *Tx) wake(w Wake) {
 	tx.mustWrite()

@@ -59,6 +59,11 @@ const (
 	LedgerHashes
 	LedgerIndex
 
+	Events
+	EventsOfTasksDone
+	EventsByType
+	EventSpans
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -26,6 +26,8 @@ type Tx struct {
 	handled  int // events that NextEvent has given out
 	writes   int // asked for, whether or not they were undone
 	busyAt   int
+
+	wokenOnce int // where in wakes the last WakeAllOnce is
 }
 
 // change is one step of a transaction: what the hash covers, and how to undo it.

@@ -41,6 +41,19 @@ func findParent(tx *store.Tx, c *ops.Call, causeRef string) (*task, error) {
 	return nil, nil
 }
 
+// Cause gives the id and trace of the task that causeRef names, or else of the
+// one that the call's fence holds, or nothing.
+func Cause(tx *store.Tx, c *ops.Call, causeRef string) (id, traceID string) {
+	t, _ := findParent(tx, c, causeRef) // an event's cause need not be a task
+	if t == nil && causeRef != "" {
+		t, _ = findParent(tx, c, "")
+	}
+	if t == nil {
+		return "", ""
+	}
+	return t.id, t.traceID
+}
+
 // joinParent makes a new task a child, if its cause or the call's fence names a parent.
 func (t *task) joinParent(tx *store.Tx, c *ops.Call, causeRef string) error {
 	parent, err := findParent(tx, c, causeRef)

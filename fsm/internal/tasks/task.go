@@ -147,5 +147,9 @@ func load(tx *store.Tx, seq uint64) *task {
 func (t *task) save(tx *store.Tx) { tasks.Put(tx, keyOf(t.seq), t) }
 
 func (t *task) emit(tx *store.Tx, eventType, principal string) {
-	tx.Emit(store.Event{Type: eventType, Subject: t.id, Principal: principal, TraceID: t.traceID, CauseRef: t.cause})
+	e := store.Event{Type: eventType, Subject: t.id, Principal: principal, TraceID: t.traceID, CauseRef: t.cause, Task: t.id}
+	if contracts.LookupEventType(eventType) != nil {
+		e.Payload = ops.Object{}.Text("request_id", t.id).Text("request_type", t.kind).TextIfAny("result_status", string(t.status)).String()
+	}
+	tx.Emit(e)
 }

@@ -28,6 +28,7 @@ const (
 	TaskDeadline
 	TaskCascade
 	TaskRetention
+	EventRetention
 )
 
 // Second is one second in the unit of all stored times.

@@ -1,0 +1,48 @@
+package events
+
+import (
+	"cmp"
+	"encoding/hex"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// publication is what the input does not say of its event, so that a repeat
+// gets the first answer even when the event is gone.
+type publication struct {
+	seq            uint64
+	time           int64
+	traceID, cause string
+}
+
+func (p *publication) Fields(c *store.Codec) {
+	store.Uint(c, 1, &p.seq)
+	store.Int(c, 2, &p.time)
+	store.String(c, 3, &p.traceID)
+	store.String(c, 4, &p.cause)
+}
+
+func (p *publication) record(c *ops.Call, in *contracts.PublishEvent) *record {
+	r := &record{time: p.time, kind: in.EventType, principal: c.Caller.Account, traceID: p.traceID, cause: p.cause, payload: string(in.Payload)}
+	if in.FormatVersion > 1 {
+		r.version = in.FormatVersion
+	}
+	return r
+}
+
+func (a *Area) publish(tx *store.Tx, c *ops.Call, in *contracts.PublishEvent) (_ *publication, err error) {
+	if contracts.ReservedEventType(in.EventType) {
+		return nil, contracts.ErrDenied.Errorf("only moot itself publishes events of the type %q: put a name of your own before it, as in %q",
+			in.EventType, "app."+in.EventType)
+	}
+	task, traceID := a.Cause(tx, c, in.CauseRef)
+	p := &publication{time: tx.Now, traceID: cmp.Or(in.TraceID, traceID, hex.EncodeToString(c.Seed[:])), cause: cmp.Or(in.CauseRef, task)}
+	p.seq, err = a.add(tx, p.record(c, in), task)
+	return p, err
+}
+
+func showPublished(_ *store.Tx, c *ops.Call, in *contracts.PublishEvent, p *publication) (*contracts.OneEvent, error) {
+	return &contracts.OneEvent{Event: p.record(c, in).show(c.Caller.Domain, p.seq)}, nil
+}
