@@ -9,11 +9,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 )
 
-const (
-	maxRemembered      = 8192
-	maxRememberedValue = 256
-)
-
 // disk is Pebble, and what is known about its contents. They change only when
 // the overlay is written out, which is what makes remembering them safe.
 type disk struct {
@@ -21,14 +16,9 @@ type disk struct {
 	health *health
 	bulk   bulkRanges
 
-	mu         sync.Mutex // readers learn too
-	gaps       gaps
-	remembered map[string]lookup
-}
-
-type lookup struct {
-	value string
-	found bool
+	mu     sync.Mutex // readers learn too
+	gaps   gaps
+	recall recall
 }
 
 func pebbleOptions(cfg Config, h *health) *pebble.Options {
@@ -39,13 +29,18 @@ func pebbleOptions(cfg Config, h *health) *pebble.Options {
 		FormatMajorVersion: pebble.FormatValueSeparation, // named, so that a newer Pebble changes no files
 		DisableWAL:         true,                         // the Raft log is that log
 		// Memtables are charged to the cache, and both grow only with use.
-		CacheSize:                   56 << 20,
-		MemTableSize:                8 << 20,
-		MemTableStopWritesThreshold: 4,
+		// A flush makes a file for each bulk range, so it pays to make few.
+		CacheSize:                   88 << 20,
+		MemTableSize:                32 << 20,
+		MemTableStopWritesThreshold: 2,
 		L0CompactionThreshold:       8,
-		L0CompactionFileThreshold:   128, // each flush makes several files, and each is a step for a seek
+		L0CompactionFileThreshold:   256, // few of them overlap
 		L0StopWritesThreshold:       32,
 	}
+	// Both would rewrite the head of a queue again and again, to spare scans the
+	// tombstones that gaps spare them already.
+	o.Experimental.TombstoneDenseCompactionThreshold = -1
+	o.Experimental.ReadSamplingMultiplier = -1
 	for i := range o.Levels {
 		o.Levels[i].FilterPolicy = bloom.FilterPolicy(10)
 		o.Levels[i].BlockSize = 16 << 10
@@ -55,7 +50,7 @@ func pebbleOptions(cfg Config, h *health) *pebble.Options {
 }
 
 func openDisk(dir string, o *pebble.Options, h *health) (*disk, error) {
-	d := &disk{health: h, remembered: map[string]lookup{}}
+	d := &disk{health: h}
 	o.Experimental.SpanPolicyFunc = d.bulk.endOfFile
 	err := h.guard(func() (err error) {
 		if d.db, err = pebble.Open(dir, o); err == nil && h.err() != nil {
@@ -87,58 +82,21 @@ func (d *disk) inGap(key string) bool {
 	return d.gaps.skip(key) != key
 }
 
-// get reads a key that the overlay does not hide.
-func (d *disk) get(raw []byte) (string, bool) {
-	d.mu.Lock()
-	l, known := d.remembered[string(raw)]
-	var key string
-	if !known {
-		key = string(raw)
-		known = d.gaps.skip(key) != key
-	}
-	d.mu.Unlock()
-	if known {
-		return l.value, l.found
-	}
-
-	defer d.health.faultOnPanic()
-	l, err := d.read(key)
-	if err != nil {
-		panic(fault{err})
-	}
-	if len(l.value) <= maxRememberedValue {
-		d.mu.Lock()
-		if len(d.remembered) >= maxRemembered {
-			clear(d.remembered)
-		}
-		d.remembered[key] = l
-		d.mu.Unlock()
-	}
-	return l.value, l.found
-}
-
 func (d *disk) write(o *overlay, p *Progress) error {
 	// A batch that is not indexed has no error to give before it is committed.
 	b := d.db.NewBatchWithSize(o.bytes)
 	for _, r := range o.dropped {
 		_ = b.DeleteRange([]byte(r.lo), []byte(r.hi), nil)
 	}
-	for i := range o.tables {
-		if t := &o.tables[i]; t.hasDead {
-			for key, r := range t.rows {
-				if r.dead {
-					op := b.DeleteDeferred(len(key))
-					copy(op.Key, key)
-					_ = op.Finish()
-				}
-			}
-		}
+	removed, added := survey{bulk: &d.bulk}, survey{bulk: &d.bulk}
+	for _, key := range o.deadKeys() {
+		removed.add(key, 0)
+		op := b.DeleteDeferred(len(key))
+		copy(op.Key, key)
+		_ = op.Finish()
 	}
-	var table, series run
 	set := func(key string, c *pending) bool {
-		size := len(key) + len(c.value)
-		table.add(&d.bulk, key[:tableOffset+1], size)
-		series.add(&d.bulk, key[:max(tableOffset+1, len(key)-counterBytes)], size)
+		added.add(key, len(c.value))
 		op := b.SetDeferred(len(key), len(c.value))
 		copy(op.Key, key)
 		copy(op.Value, c.value)
@@ -167,7 +125,7 @@ func (d *disk) write(o *overlay, p *Progress) error {
 	if err := d.health.guard(func() error { return errors.Join(b.Commit(pebble.NoSync), b.Close()) }); err != nil {
 		return err
 	}
-	clear(d.remembered)
+	d.recall.forget()
 	d.gaps.cutAround(o)
 	return nil
 }

@@ -129,6 +129,21 @@ func (o *overlay) ascend(table byte, from string, visit func(string, *pending) b
 	t.tree.Ascend(from, visit)
 }
 
+// deadKeys lists, in order, the keys that Pebble has to delete.
+func (o *overlay) deadKeys() (keys []string) {
+	for i := range o.tables {
+		if t := &o.tables[i]; t.hasDead {
+			for key, r := range t.rows {
+				if r.dead {
+					keys = append(keys, key)
+				}
+			}
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
 func (s slot) size(key string) int {
 	if !s.live && !s.dead {
 		return 0

@@ -78,9 +78,12 @@ func (tx *Tx) walk(r span) (key, value string, costly, ok bool) {
 		c.upper, c.after = r.hi, ""
 	}
 	c.iter.ResetStats()
-	if c.after == r.lo {
+	switch {
+	case c.after == r.lo:
 		ok = c.iter.Next()
-	} else {
+	case c.after != "" && c.after[:len(c.after)-1] == r.lo: // as when a queue's head was taken
+		ok = true
+	default:
 		ok = c.iter.SeekGE([]byte(r.lo))
 	}
 	c.after = ""
