@@ -81,7 +81,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	}
 	n := &Node{member: member, closing: make(chan struct{}), done: make(chan struct{}), server: &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
-		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug),
+		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ConnContext: api.ConnContext,
 	}}
 	// Serve ends only by Close: the listener rides out every other error.
 	n.served.Go(func() { _ = n.server.Serve(listener.Mixed(port, listener.TLSConfig(swarmCertificate, certificate))) })

@@ -15,3 +15,9 @@ func (c *Client) EventPublish(ctx context.Context, in contracts.PublishEvent, op
 func (c *Client) EventList(ctx context.Context, in contracts.ListEvents, opts ...Option) (contracts.EventPage, error) {
 	return Do(ctx, c, contracts.EventList, in, opts...)
 }
+
+// EventStream gives server-sent events from one node, until that stream ends.
+// [Client.Listen] reads them, and resumes by itself.
+func (c *Client) EventStream(ctx context.Context, in contracts.StreamEvents) (contracts.Stream, error) {
+	return openStream(ctx, c, contracts.EventStream, in)
+}

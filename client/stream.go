@@ -78,7 +78,7 @@ func (r *remote) download(ctx context.Context, n *node, op *contracts.Operation,
 		return nil, back
 	}
 	r.reached.Store(true)
-	return &downloading{body: resp.Body, from: n, end: end}, nil
+	return &downloading{body: resp.Body, remote: r, from: n, end: end}, nil
 }
 
 func (r *remote) begin(ctx context.Context, n *node, url string, input []byte) (*http.Response, *setback) {
@@ -99,14 +99,18 @@ func (r *remote) begin(ctx context.Context, n *node, url string, input []byte) (
 }
 
 type downloading struct {
-	body io.ReadCloser
-	from *node
-	end  func()
+	body   io.ReadCloser
+	remote *remote
+	from   *node
+	end    func()
 }
 
 func (d *downloading) Read(into []byte) (int, error) {
 	n, err := d.body.Read(into)
 	if err != nil && !errors.Is(err, io.EOF) {
+		if d.from.hungLately() {
+			d.remote.moveOn(d.from)
+		}
 		err = &caused{contracts.ErrNoQuorum.Errorf("the answer of %s broke off (%v): call again", d.from.base, err), err}
 	}
 	return n, err

@@ -15,6 +15,8 @@ var (
 		"Publish an event.")
 	EventList = declare[ListEvents, EventPage]("event.list", read, MayReadWork,
 		"List events in their order, or wait for the next.")
+	EventStream = declareStream[StreamEvents]("event.stream", read, MayReadWork, "text/event-stream",
+		"Follow events as they happen, as server-sent events.")
 )
 
 // Event is the envelope of something that has happened in a domain.
@@ -69,6 +71,18 @@ func (in *ListEvents) prepare() error {
 }
 
 func (in *ListEvents) waitField() *Duration { return &in.Wait }
+
+// StreamEvents is the input of event.stream. Each message has an [Event] as its
+// data, and its seq as its id. Over HTTP, Last-Event-ID overrules after.
+type StreamEvents struct {
+	Types []string    `json:"types,omitzero" help:"Only these types. One that ends in * stands for all that begin so."`
+	After EventCursor `json:"after,omitzero" help:"Start behind this seq, or now. The oldest event that is kept, if left out."`
+	Wait  Duration    `json:"wait,omitzero" help:"End when there has been no event for this long, at most 5m. Never, if left out."`
+}
+
+func (in *StreamEvents) prepare() error {
+	return cmp.Or(checkEventTypes("types", &in.Types), in.After.check(), checkWait("wait", in.Wait))
+}
 
 // EventPage is the output of event.list. It can be short, or even empty, and
 // still have a next: one call looks at only so many events that it leaves out.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/moot/moot/consensus"
 	"github.com/moot/moot/fsm"
+	"github.com/moot/moot/node/internal/listen"
 	"github.com/moot/moot/node/internal/waiting"
 )
 
@@ -13,6 +14,7 @@ import (
 type machine struct {
 	*fsm.Machine
 	room                         *waiting.Room
+	listeners                    *listen.Hub
 	timersChanged, rosterChanged chan struct{}
 	// releaseFor names a release that knows an entry format.
 	releaseFor func(version uint16) string
@@ -33,6 +35,7 @@ func (m *machine) Apply(e consensus.Entry, mine bool) ([]fsm.Result, error) {
 	for _, wake := range commit.Woken {
 		m.room.Wake(e.Index, wake.Key, wake.All)
 	}
+	m.listeners.Committed(e.Index, commit.Woken)
 	if commit.TimersChanged {
 		nudge(m.timersChanged)
 	}
@@ -47,6 +50,7 @@ func (m *machine) Apply(e consensus.Entry, mine bool) ([]fsm.Result, error) {
 
 func (m *machine) Replace(dir string) error {
 	defer nudge(m.rosterChanged)
+	defer m.listeners.Replaced()
 	return m.Machine.Replace(dir)
 }
 

@@ -21,14 +21,19 @@ import (
 	"github.com/moot/moot/node/internal/exchange"
 	"github.com/moot/moot/node/internal/forward"
 	"github.com/moot/moot/node/internal/leader"
+	"github.com/moot/moot/node/internal/listen"
 	"github.com/moot/moot/node/internal/roster"
 	"github.com/moot/moot/node/internal/route"
 	"github.com/moot/moot/node/internal/waiting"
 	"github.com/moot/moot/proof"
 )
 
-// maxParked bounds the calls that wait at the leader.
-const maxParked = 30_000
+const (
+	// maxParked bounds the calls that wait at the leader.
+	maxParked = 30_000
+	// maxListeners bounds the event streams of one node.
+	maxListeners = 5000
+)
 
 // member is the part of a node that needs a swarm.
 type member struct {
@@ -51,6 +56,7 @@ type member struct {
 
 func (n *Node) becomeMember(ctx context.Context) (err error) {
 	m := &member{node: n, machine: newMachine(n.state, waiting.NewRoom(maxParked)), announced: make(chan struct{})}
+	m.machine.listeners = listen.NewHub(listen.Config{State: n.state, Clock: n.cfg.Clock, CaughtUpAt: m.caughtUpAt.Load, Open: n.open, Limit: maxListeners})
 	if err := m.startGossip(ctx); err != nil {
 		return err
 	}
@@ -63,7 +69,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	m.router = route.New(n.ID(), m.log, m.desk, m.dialer(clusterport.Call))
 	m.door = &calls.Door{
 		State: n.state, Router: m.router, Metrics: n.metrics, Clock: n.cfg.Clock,
-		Handlers: m.handlers(), Dress: m.dress, CaughtUp: m.caughtUp, Open: n.open,
+		Handlers: m.handlers(), Dress: m.dress, CaughtUp: m.caughtUp, Listeners: m.machine.listeners, Open: n.open,
 	}
 	m.checkDisk()
 	n.member.Store(m)

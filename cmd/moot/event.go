@@ -16,6 +16,7 @@ func (a *app) event() *cobra.Command {
 			}),
 		operation(a, contracts.EventList, verb{"list [TYPES...]", "types", "moot event list\nmoot event list 'task.*' --after 120"},
 			func(page contracts.EventPage) { rows(contracts.Page[contracts.Event]{Items: page.Items}) }),
+		a.eventTail(),
 	)
 }
 

@@ -52,7 +52,7 @@ func (a *app) define(op *contracts.Operation, v verb) *invocation {
 	if op.Writes() {
 		call.write.define(call.Flags(), call.fenced())
 	}
-	if call.input.field("after") != nil {
+	if call.input.field("after") != nil && !op.Streams() {
 		call.Flags().BoolVar(&call.all, "all", false, "go on to the last page; with --json each is a line")
 	}
 	return call

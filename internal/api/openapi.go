@@ -131,6 +131,11 @@ func pathOf(c *catalog, op *contracts.Operation) pathItem {
 		post.Parameters = append(post.Parameters, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
 		return pathItem{Post: &post}
 	}
+	if op == contracts.EventStream.Operation {
+		get.Parameters = append(get.Parameters, parameter{
+			Name: lastEventHeader, In: "header", Description: "The id of the last event that arrived. It overrules after.", Schema: &schema{Type: "string"},
+		})
+	}
 	get.ID += "_by_query"
 	return pathItem{Get: &get, Post: &post}
 }

@@ -142,6 +142,9 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "event.publish", `{"event_type":"order.paid","payload":{"id":1}}`)
 	t.call(200, "event.list", `{"types":["task.*","order.paid"],"after":0,"limit":2}`)
 	t.call(200, "event.list", `{"after":"now"}`)
+	if status, stream := t.send(http.MethodGet, "/v1/default/event.stream?wait=1ms", ""); status == http.StatusOK {
+		t.called["event.stream"] = strings.Contains(string(stream), "id: 1\ndata: {")
+	}
 
 	t.call(200, "state.put", `{"key":"k","value":null,"if_version":0}`)
 	t.call(200, "state.get", `{"key":"k"}`)

@@ -9,10 +9,16 @@ import (
 )
 
 // serveStream passes each piece on as it comes, and holds no more than one.
-func (d *door) serveStream(w http.ResponseWriter, r *http.Request, caller contracts.Caller, op *contracts.Operation, call contracts.Call) error {
+func (d *door) serveStream(w http.ResponseWriter, r *http.Request, caller contracts.Caller, op *contracts.Operation, call contracts.Call) (err error) {
 	streamer, ok := caller.(contracts.Streamer)
 	if !ok {
 		return contracts.ErrNotFound.Errorf("this node does not serve %s: ask another", op.Name())
+	}
+	events := op == contracts.EventStream.Operation
+	if events {
+		if call.Input, err = resumed(call.Input, r.Header); err != nil {
+			return err
+		}
 	}
 	stream, err := streamer.Stream(r.Context(), call)
 	if err != nil {
@@ -22,6 +28,10 @@ func (d *door) serveStream(w http.ResponseWriter, r *http.Request, caller contra
 	w.Header().Set("Content-Type", op.StreamType())
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
+	if events {
+		d.sendEvents(w, r, stream)
+		return nil
+	}
 	out, control, piece := d.paced(w), http.NewResponseController(w), make([]byte, pieceBytes)
 	for {
 		n, readErr := stream.Read(piece)

@@ -150,6 +150,14 @@ func (p *peeked) CloseWrite() error {
 	return nil
 }
 
+// SetWriteBuffer bounds what the system holds for a caller that does not read.
+func (p *peeked) SetWriteBuffer(bytes int) error {
+	if tcp, ok := p.Conn.(*net.TCPConn); ok {
+		return tcp.SetWriteBuffer(bytes)
+	}
+	return nil
+}
+
 func (p *peeked) Close() error {
 	p.release()
 	return p.Conn.Close()

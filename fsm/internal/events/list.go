@@ -19,8 +19,7 @@ const (
 
 func list(tx *store.Tx, c *ops.Call, in *contracts.ListEvents) (*contracts.EventPage, error) {
 	page, err := Page(tx, &c.Caller, in, contracts.MaxPageBytes)
-	// Each attempt of a parked call would have another now: the node pins it first.
-	if err == nil && len(page.Items) == 0 && page.Next == "" && in.After != contracts.AfterNow {
+	if err == nil && len(page.Items) == 0 && page.Next == "" {
 		c.WaitOn = WaitKeys(tx, in.Types)
 	}
 	return page, err

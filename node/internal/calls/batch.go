@@ -61,6 +61,9 @@ func (b *batch) flush(ctx context.Context) {
 		return
 	}
 	began := time.Now()
+	if run[0].parks() {
+		b.pinNow(ctx, &run[0])
+	}
 	req := forward.Request{Write: run[0].op.Writes(), Calls: make([]forward.Call, len(run))}
 	for i := range run {
 		op := run[i].op

@@ -14,6 +14,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/forward"
+	"github.com/moot/moot/node/internal/listen"
 	"github.com/moot/moot/node/internal/metrics"
 	"github.com/moot/moot/node/internal/route"
 )
@@ -47,6 +48,8 @@ type Door struct {
 	Dress func(contracts.Output)
 	// CaughtUp reports whether the state is recent enough for a stale read.
 	CaughtUp func() bool
+	// Listeners serves event.stream.
+	Listeners *listen.Hub
 	// Open ends when the node begins to stop, and every wait with it.
 	Open context.Context
 
@@ -140,18 +143,24 @@ func (d *Door) ask(ctx context.Context, command fsm.Command) error {
 }
 
 func (d *Door) send(ctx context.Context, command fsm.Command, write bool) error {
+	_, err := d.outputOf(ctx, command, write)
+	return err
+}
+
+func (d *Door) outputOf(ctx context.Context, command fsm.Command, write bool) (json.RawMessage, error) {
 	encoded, err := command.Encode()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	resp := d.Router.Send(ctx, forward.Request{Write: write, Calls: []forward.Call{{Command: encoded}}})
 	if resp.Status != forward.Done {
-		return failure(resp.Status)
+		return nil, failure(resp.Status)
 	}
-	if reply := toReply(resp.Outcomes[0]); reply.Error != nil {
-		return reply.Error
+	reply := toReply(resp.Outcomes[0])
+	if reply.Error != nil {
+		return nil, reply.Error
 	}
-	return nil
+	return reply.Output, nil
 }
 
 func (d *Door) now() int64 { return d.Clock().UnixMicro() }

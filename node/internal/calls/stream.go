@@ -2,16 +2,24 @@ package calls
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"io"
+	"net"
 	"time"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
+	"github.com/moot/moot/node/internal/leader"
 )
 
 // Stream implements [contracts.Streamer]. The leader authorizes the call, since
 // this node may not have heard yet that its token was revoked.
 func (c *Caller) Stream(ctx context.Context, call contracts.Call) (_ contracts.Stream, err error) {
+	if c.door.Open.Err() != nil {
+		// A listener in this process has no other node, and must know that this is for good.
+		return contracts.Stream{}, fmt.Errorf("%w (%w)", contracts.ErrNoQuorum.Errorf("this node is stopping: call another"), net.ErrClosed)
+	}
 	if err := c.authenticate(ctx); err != nil {
 		return contracts.Stream{}, err
 	}
@@ -29,8 +37,17 @@ func (c *Caller) Stream(ctx context.Context, call contracts.Call) (_ contracts.S
 		}
 		c.door.Metrics.Call(p.op, code, time.Since(began))
 	}(time.Now())
-	if err := c.door.ask(ctx, p.command); err != nil {
+	verdict, err := c.door.outputOf(ctx, p.command, false)
+	if err != nil {
 		return contracts.Stream{}, err
+	}
+	if p.op == contracts.EventStream.Operation {
+		var at leader.Authorized
+		if err := json.Unmarshal(verdict, &at); err != nil {
+			return contracts.Stream{}, err
+		}
+		events, err := c.door.Listeners.Listen(ctx, p.command, at.Index)
+		return contracts.Stream{ReadCloser: events}, err
 	}
 	out, err := c.door.Handlers[p.op](ctx, p.command.Input)
 	if err != nil {

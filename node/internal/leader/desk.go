@@ -68,6 +68,12 @@ func (d *Desk) read(ctx context.Context, calls []forward.Call) forward.Response 
 	})
 }
 
+// Authorized is the answer to a call that its own node serves.
+type Authorized struct {
+	// Index is at or above all that was acknowledged before the call.
+	Index uint64 `json:"index"`
+}
+
 // look runs a read, or tries a write without doing it. It also gives the index
 // of the state that it saw.
 func (d *Desk) look(call forward.Call, write bool) (fsm.Result, uint64) {
@@ -81,7 +87,7 @@ func (d *Desk) look(call forward.Call, write bool) (fsm.Result, uint64) {
 	}
 	if op, err := contracts.Lookup(command.Op); err == nil && op.ServedByNode() {
 		_, refused := d.State.Authorize(command, now)
-		return fsm.Result{Output: &contracts.Empty{}, Err: refused}, 0
+		return fsm.Result{Output: &Authorized{Index: d.State.Applied()}, Err: refused}, 0
 	}
 	return d.State.Read(command, now)
 }

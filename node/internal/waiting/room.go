@@ -92,6 +92,18 @@ func (r *Room) Wake(index uint64, key Key, all bool) {
 	r.rouse(key, all)
 }
 
+// WakeEveryone is Wake for all keys.
+func (r *Room) WakeEveryone(index uint64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range r.lastWake {
+		r.lastWake[i] = index
+	}
+	for key := range r.queues {
+		r.rouse(key, true)
+	}
+}
+
 func (r *Room) rouse(key Key, all bool) {
 	for _, t := range r.queues[key] {
 		if !t.asleep {
@@ -108,7 +120,7 @@ func (r *Room) rouse(key Key, all bool) {
 
 // Wait sleeps until one of keys is woken by a commit after seen, which is the
 // index of the state in which the call found that it has to wait. After an
-// error the ticket can only Leave.
+// error the ticket can only Rise or Leave.
 func (t *Ticket) Wait(ctx context.Context, keys []Key, seen uint64) error {
 	if !t.park(keys, seen) {
 		return ctx.Err()
@@ -118,6 +130,17 @@ func (t *Ticket) Wait(ctx context.Context, keys []Key, seen uint64) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// Rise makes a ticket whose Wait has failed fit to wait again.
+func (t *Ticket) Rise() {
+	t.room.mu.Lock()
+	defer t.room.mu.Unlock()
+	t.asleep = false
+	select {
+	case <-t.signal:
+	default:
 	}
 }
 

@@ -29,6 +29,7 @@ func All() []Invariant {
 		{"rising fences", new(fences).check},
 		{"full terms", checkTerms},
 		{"nothing lost later", new(keepsakes).check},
+		{"each event once", checkEvents},
 		{"equal states", checkHashes},
 		{"no stray error", checkErrors},
 	}

@@ -34,6 +34,8 @@ var all = []Workload{
 	{"probe", 1, probe, nil},
 	{"keep", 1, keep, settleKeepsakes},
 	{"status", 1, watch, settleHashes},
+	{"publish", 2, publish, nil},
+	{"listen", 2, listen, settleEvents},
 }
 
 // Load is the callers of one round.
