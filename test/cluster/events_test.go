@@ -100,7 +100,7 @@ func TestEventStreams(t *testing.T) {
 		expiring := must(c.TokenCreate(ctx, contracts.CreateToken{Expires: contracts.When{In: contracts.Duration(2 * time.Second)}}))(t)
 		// On a slow machine it has expired already, and is refused.
 		late := openSource(t, others[0], expiring.Token, "types=none", "")
-		person := must(c.AccountCreate(ctx, contracts.CreateAccount{Name: "lee", Kind: contracts.Person}))(t)
+		person := must(c.AccountCreate(ctx, contracts.CreateAccount{Name: "lee", Kind: contracts.KindPerson}))(t)
 		must(c.RoleAssign(ctx, contracts.AssignRole{Account: "lee", Role: contracts.RoleLearner}))(t)
 		first, second := openSource(t, others[0], revoked.Token, "types=e", ""), openSource(t, others[1], person.Token, "types=e", "")
 		must(c.TokenRevoke(ctx, contracts.RevokeToken{ID: revoked.ID}))(t)
