@@ -7,9 +7,6 @@ package ledger
 
 import (
 	"cmp"
-	"strings"
-
-	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
@@ -20,8 +17,6 @@ import (
 var (
 	sizes   = store.LocalTable[store.Count](store.LedgerSize) // one row
 	entries = store.LocalTable[entry](store.LedgerEntries)    // by seq
-	// hashes has, by seq, the entry's leaf and each subtree that it completed.
-	hashes = store.LocalTable[store.Ref](store.LedgerHashes)
 	// index is by subject, kind and seq. Either of the first two may be anything.
 	index = store.LocalTable[store.Empty](store.LedgerIndex)
 )
@@ -59,12 +54,7 @@ func Append(tx *store.Tx, kind contracts.LedgerKind, principal, subject string, 
 	if err != nil {
 		panic(err) // the detail names a field twice
 	}
-	completed, _ := tlog.StoredHashesForRecordHash(int64(seq-1), leaf, tree{tx}) // tree has no errors
-	var row strings.Builder
-	for _, hash := range completed {
-		row.Write(hash[:])
-	}
-	hashes.Insert(tx, store.K().Uint(seq), &store.Ref{ID: row.String()})
+	tree{tx}.add(seq, leaf)
 	entries.Insert(tx, store.K().Uint(seq), e)
 	sizes.Put(tx, nil, &store.Count{N: int64(seq)})
 

@@ -11,13 +11,35 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 )
 
+// hashes has the subtrees that each entry completed, by band and seq. A band is
+// bandLevels levels of the tree. What a proof needs of one band lies close
+// together, and the upper bands are small enough to stay in memory.
+var hashes = store.LocalTable[store.Ref](store.LedgerHashes)
+
+const bandLevels = 4
+
 // tree is the stored hashes, as tlog reads them.
 type tree struct{ tx *store.Tx }
 
+func hashKey(level int, seq uint64) store.Key {
+	return store.K().Byte(byte(level / bandLevels)).Uint(seq)
+}
+
 // at gives the hash of the subtree of 2^level entries that ends with seq.
 func (t tree) at(level int, seq uint64) (hash tlog.Hash) {
-	copy(hash[:], hashes.Get(t.tx, store.K().Uint(seq)).ID[level*tlog.HashSize:])
+	copy(hash[:], hashes.Get(t.tx, hashKey(level, seq)).ID[level%bandLevels*tlog.HashSize:])
 	return hash
+}
+
+func (t tree) add(seq uint64, leaf tlog.Hash) {
+	completed, _ := tlog.StoredHashesForRecordHash(int64(seq-1), leaf, t) // ReadHashes has no errors
+	for level := 0; level < len(completed); level += bandLevels {
+		var row []byte
+		for _, hash := range completed[level:min(level+bandLevels, len(completed))] {
+			row = append(row, hash[:]...)
+		}
+		hashes.Insert(t.tx, hashKey(level, seq), &store.Ref{ID: string(row)})
+	}
 }
 
 func (t tree) ReadHashes(indexes []int64) ([]tlog.Hash, error) {
