@@ -52,6 +52,13 @@ type Config struct {
 	Labels   map[string]string
 	Capacity map[string]int
 
+	// PublicURL is where people reach the swarm, for the links in the webhooks
+	// that this node sends. The default is [Node.URL].
+	PublicURL string
+	// AllowPrivateTargets lets this node send webhooks to loopback, private and
+	// other addresses that are not on the public internet.
+	AllowPrivateTargets bool
+
 	// DiskReserve is the free space, in bytes, below which the swarm stores nothing
 	// new and only works off what it has. The default is a tenth of the disk, from
 	// 32 MiB to 512 MiB.

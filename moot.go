@@ -31,6 +31,8 @@ type Node struct {
 	member *node.Node
 	server *http.Server
 	served sync.WaitGroup
+	// stopAgents returns once the built-in agents have handed back their tasks.
+	stopAgents func()
 
 	closing  chan struct{}
 	close    sync.Once
@@ -46,6 +48,9 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 		if cfg.DataDir, err = DefaultDataDir(); err != nil {
 			return nil, err
 		}
+	}
+	if err := checkPublicURL(cfg.PublicURL); err != nil {
+		return nil, err
 	}
 	var certificate *listener.Files
 	if cfg.TLSCertFile != "" || cfg.TLSKeyFile != "" {
@@ -85,6 +90,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	}}
 	// Serve ends only by Close: the listener rides out every other error.
 	n.served.Go(func() { _ = n.server.Serve(listener.Mixed(port, listener.TLSConfig(swarmCertificate, certificate))) })
+	n.stopAgents = startAgents(member, cfg, logger)
 	go n.stopWhenDue()
 	return n, nil
 }
@@ -108,6 +114,7 @@ func (n *Node) stopWhenDue() {
 	case <-n.closing:
 	case <-n.member.Done():
 	}
+	n.stopAgents()
 	n.member.Drain()
 	ctx, stop := context.WithTimeout(context.Background(), answerGrace)
 	defer stop()

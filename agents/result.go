@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/moot/moot/contracts"
 )
@@ -54,6 +55,22 @@ type permanent struct{ error }
 
 func (p permanent) Unwrap() error { return p.error }
 
+// RetryAfter marks a handler's error with how long the task should wait for its
+// next attempt, in place of the swarm's back-off. It gives nil for nil.
+func RetryAfter(err error, wait time.Duration) error {
+	if err == nil {
+		return nil
+	}
+	return delayed{err, max(wait, time.Millisecond)}
+}
+
+type delayed struct {
+	error
+	wait time.Duration
+}
+
+func (d delayed) Unwrap() error { return d.error }
+
 func (r Result) completion() (contracts.CompleteTask, error) {
 	done := contracts.CompleteTask{
 		ResultStatus:  cmp.Or(r.Status, contracts.ResultOK),
@@ -76,7 +93,11 @@ func (r Result) completion() (contracts.CompleteTask, error) {
 func failure(err error) contracts.CompleteTask {
 	_, forGood := errors.AsType[permanent](err)
 	// Sprint, unlike Error, survives an error that is a nil pointer.
-	return contracts.CompleteTask{ResultStatus: contracts.ResultFailed, Reason: fitReason(fmt.Sprint(err)), Retry: !forGood}
+	failed := contracts.CompleteTask{ResultStatus: contracts.ResultFailed, Reason: fitReason(fmt.Sprint(err)), Retry: !forGood}
+	if d, ok := errors.AsType[delayed](err); ok && !forGood {
+		failed.RetryAfter = contracts.Duration(d.wait)
+	}
+	return failed
 }
 
 // fitReason makes any text acceptable, so that a failure is never refused. Of a

@@ -16,7 +16,7 @@ import (
 func (w *worker) work(task contracts.Task, asked time.Time) (grant, error) {
 	// The lease outlasts a stop, so that nobody else starts on the task while
 	// the handler winds down.
-	hold, err := w.client.Hold(w.lasting, task.Fence, time.Duration(w.claim.Lease), asked)
+	hold, err := w.clientFor(task).Hold(w.lasting, task.Fence, time.Duration(w.claim.Lease), asked)
 	if err != nil {
 		w.log.Warn("task lost before it started", "request_id", task.Request.RequestID, "error", err)
 		return grant{}, nil
@@ -25,7 +25,7 @@ func (w *worker) work(task contracts.Task, asked time.Time) (grant, error) {
 
 	ctx, end := w.contextOf(task, hold)
 	defer end()
-	result, err := w.guard(ctx, &Job{Task: task, client: w.client.Under(task.Fence), hold: hold})
+	result, err := w.guard(ctx, &Job{Task: task, client: w.clientFor(task).Under(task.Fence), hold: hold})
 	if err != nil && ctx.Err() != nil {
 		w.log.Warn("task given up", "request_id", task.Request.RequestID, "reason", context.Cause(ctx))
 		hold.Stop()
@@ -102,7 +102,7 @@ func (w *worker) complete(ctx context.Context, task contracts.Task, completion c
 	next := grant{asked: time.Now()}
 	final := func(err error) bool { return cannotHeal(err) || errors.Is(err, contracts.ErrInternal) }
 	err := w.persist(ctx, final, func(key client.Option) error {
-		completed, err := w.client.TaskComplete(ctx, completion, key)
+		completed, err := w.clientFor(task).TaskComplete(ctx, completion, key)
 		if err == nil && completed.Next != nil {
 			next.tasks = completed.Next.Tasks
 		}
@@ -115,7 +115,7 @@ func (w *worker) release(task contracts.Task) {
 	ctx, end := w.parting()
 	defer end()
 	err := w.persist(ctx, cannotHeal, func(key client.Option) error {
-		_, err := w.client.LeaseRelease(ctx, contracts.ReleaseLease{Fence: task.Fence}, key)
+		_, err := w.clientFor(task).LeaseRelease(ctx, contracts.ReleaseLease{Fence: task.Fence}, key)
 		return err
 	})
 	if err != nil && !errors.Is(err, contracts.ErrStaleFence) {

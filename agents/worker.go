@@ -102,13 +102,20 @@ func Run(ctx context.Context, c *client.Client, cfg Config, handle Handler) erro
 		once         sync.Once
 		fatal        error
 	)
-	for range cmp.Or(cfg.Concurrency, 1) {
+	start := func(slot func() error) {
 		slots.Go(func() {
-			defer stop()
-			if err := w.loop(); err != nil {
+			if err := slot(); err != nil {
 				once.Do(func() { fatal = err })
+				stop()
 			}
 		})
+	}
+	if most := cmp.Or(cfg.Concurrency, 1); c.Domain() == contracts.AllDomains {
+		start(func() error { return w.dispatch(most, start) })
+	} else {
+		for range most {
+			start(w.loop)
+		}
 	}
 	ender.Go(func() {
 		<-claiming.Done()
@@ -116,6 +123,7 @@ func Run(ctx context.Context, c *client.Client, cfg Config, handle Handler) erro
 		halt(ErrStopped)
 	})
 	slots.Wait()
+	stop()
 	halt(ErrStopped)
 	ender.Wait()
 	return fatal
@@ -144,16 +152,22 @@ type grant struct {
 
 // loop is one slot: it runs one task at a time.
 func (w *worker) loop() error {
-	var (
-		held grant
-		err  error
-	)
-	for err == nil && w.claiming.Err() == nil {
-		if len(held.tasks) == 0 {
-			held, err = w.await()
-		} else {
-			held, err = w.work(held.tasks[0], held.asked)
+	for w.claiming.Err() == nil {
+		held, err := w.await()
+		if err == nil {
+			err = w.workOff(held)
 		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// workOff runs a task, and each that comes with the completion of the last.
+func (w *worker) workOff(held grant) (err error) {
+	for err == nil && len(held.tasks) > 0 && w.claiming.Err() == nil {
+		held, err = w.work(held.tasks[0], held.asked)
 	}
 	for _, task := range held.tasks {
 		w.release(task)

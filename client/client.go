@@ -26,11 +26,13 @@ type Client struct {
 	domain string
 	fence  uint64
 	dialed *remote
+	// builtin is set for an agent inside a node, whose fence authorizes its reads too.
+	builtin bool
 }
 
 // New gives typed calls over caller. An empty domain is "default".
 func New(caller contracts.Caller, domain string) *Client {
-	return &Client{caller: caller, domain: cmp.Or(domain, contracts.DefaultDomain)}
+	return &Client{caller: caller, domain: cmp.Or(domain, contracts.DefaultDomain), builtin: domain == contracts.AllDomains}
 }
 
 // Caller gives what the client calls through, for batches.
@@ -82,7 +84,7 @@ func WithFence(fence uint64) Option { return Option{fence: fence} }
 func (c *Client) Call(ctx context.Context, op string, input json.RawMessage, opts ...Option) (json.RawMessage, error) {
 	call := contracts.Call{Domain: c.domain, Op: op, Input: input}
 	if c.fence != 0 {
-		if known, err := contracts.Lookup(op); err != nil || known.Writes() && !known.SwarmWide() {
+		if known, err := contracts.Lookup(op); err != nil || (known.Writes() || c.builtin) && !known.SwarmWide() {
 			call.Fence = c.fence
 		}
 	}

@@ -62,6 +62,7 @@ type CompleteTask struct {
 	RequestID       string            `json:"request_id,omitzero" help:"If given, it must be the fence's task."`
 	TraceID         string            `json:"trace_id,omitzero" help:"If given, it must be the task's trace."`
 	Retry           bool              `json:"retry,omitzero" help:"With failed: queue the task again after a back-off, if it has attempts left."`
+	RetryAfter      Duration          `json:"retry_after,omitzero" help:"With retry: the back-off. By default it doubles from 1s to 5m."`
 	Next            *ClaimTasks       `json:"next,omitzero" help:"A claim to make in the same step."`
 }
 
@@ -80,6 +81,9 @@ func (in *CompleteTask) prepare() error {
 	}
 	if err == nil && in.Retry && in.ResultStatus != ResultFailed {
 		err = ErrInvalid.Errorf(`retry is only for a failure: set result_status to "failed", or leave retry out`)
+	}
+	if err == nil && in.RetryAfter != 0 && !in.Retry {
+		err = ErrInvalid.Errorf("retry_after is only for a retry: set retry, or leave retry_after out")
 	}
 	if err == nil && in.ResultStatus == ResultNeedsUser {
 		_, err = ParseQuestion(in.ResultPayload)

@@ -15,6 +15,7 @@ import (
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/subscriptions"
 	"github.com/moot/moot/fsm/internal/tasks"
 	"github.com/moot/moot/fsm/internal/timers"
 )
@@ -44,10 +45,12 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 
 		timers.EventRetention: events.Sweep,
 	}
-	// The order of followers is part of the entry format.
-	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{}}
-
 	r := ops.NewRegistry(log)
+	// The order of followers is part of the entry format.
+	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{
+		subscriptions.Follower(r, tasks.Submitter(l.unfinishedTasks)),
+	}}
+
 	access.Register(r)
 	roster.Register(r)
 	owners.Register(r)
@@ -56,6 +59,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	state.Register(r)
 	ledger.Register(r)
 	feed.Register(r)
+	subscriptions.Register(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.

@@ -77,6 +77,16 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	s.since = s.now
 	s.advance(0)
 
+	do("owner", "subscription.put", `{"name": "hook", "event_types": ["bell*"], "webhook": {"url": "https://example.com/"}}`)
+	do("owner", "subscription.put", `{"name": "loop", "event_types": ["bell"], "request_type": "e"}`)
+	do("ann", "event.publish", `{"event_type": "bell"}`)
+	rung := s.do("ann", "task.claim", `{"types": ["e"]}`).(*contracts.Claimed).Tasks[0].Request.RequestID
+	do("owner", "domain.set", `{"max_descendants": 1}`)
+	for range 2 {
+		do("ann", "event.publish", fmt.Sprintf(`{"event_type": "bell", "cause_ref": %q}`, rung))
+	}
+	do("moot:webhooks@*", "task.claim", `{"types": ["deliver_webhook"]}`)
+
 	// A command with no allowance leaves its cascade in the state.
 	h := s.m.registry.Handler("task.cancel")
 	cancel := h.Run

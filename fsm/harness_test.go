@@ -84,7 +84,12 @@ func startSwarm(t *testing.T) *swarm {
 	return newSwarm(t, m)
 }
 
-func tokenOf(name string) [32]byte { return sha256.Sum256([]byte(name)) }
+func tokenOf(name string) [32]byte {
+	if strings.HasPrefix(name, "moot:") {
+		return BuiltinToken(contracts.BuiltinAgent(name))
+	}
+	return sha256.Sum256([]byte(name))
+}
 
 // command makes a call as a node would. who is a token, or token@domain.
 func (s *swarm) command(who, name, input string) Command {
@@ -204,6 +209,9 @@ func (s *swarm) windDown(admins ...string) {
 	const year = 365 * 24 * time.Hour
 	s.advance(year)
 	for _, admin := range admins {
+		for _, sub := range s.do(admin, "subscription.list", "").(*contracts.Page[contracts.Subscription]).Items {
+			s.do(admin, "subscription.delete", `{"name": %q}`, sub.Name)
+		}
 		for _, state := range []string{"queued", "waiting"} {
 			for {
 				page := s.do(admin, "task.list", `{"state": %q, "limit": 1000}`, state).(*contracts.Page[contracts.Task])
@@ -225,6 +233,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.Roles), byte(store.Memberships), byte(store.Swarms), byte(store.Members), byte(store.Fences),
 		byte(store.TaskTally), byte(store.TaskTypesClaimed), byte(store.PrivateState), byte(store.PrivateVersions),
 		byte(store.EventSpans),
+		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
 	var left []string
 	must(s.t, s.m.store.Dump(func(key, _ []byte) {

@@ -24,7 +24,7 @@ func (m *Machine) Read(c Command, now int64) (result Result, applied uint64) {
 	err := m.view(now, func(tx *store.Tx) (err error) {
 		applied = tx.Applied()
 		call := new(ops.Call)
-		if call.Caller, err = access.Authorize(tx, c.Token, h.Op, c.Domain); err != nil {
+		if call.Caller, err = authorize(tx, nil, &c, h.Op); err != nil {
 			return err
 		}
 		result.Output, result.Err = m.answer(tx, h, call, c.Input, nil)
@@ -74,7 +74,7 @@ func (m *Machine) Authorize(c Command, now int64) (p Principal, refused *contrac
 		return p, contracts.AsError(err)
 	}
 	refused = m.view(now, func(tx *store.Tx) (err error) {
-		p, err = access.Authorize(tx, c.Token, op, c.Domain)
+		p, err = authorize(tx, nil, &c, op)
 		return err
 	})
 	return p, refused
@@ -105,7 +105,7 @@ func (m *Machine) Repeats(c Command, now int64) (stored bool) {
 			return err
 		}
 		tx.Now = now
-		caller, err := access.Authorize(tx, c.Token, op, c.Domain)
+		caller, err := authorize(tx, nil, &c, op)
 		if err == nil {
 			slot := idempotency.Find(tx, caller.Account, c.Key, c.KeyMadeUp)
 			stored = slot.Outcome() != nil

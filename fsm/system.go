@@ -114,7 +114,7 @@ func RaiseVersion(version uint16) Command { return system(opRaiseVersion, &upgra
 // its leases are released, and its key is free to be used again. It does nothing
 // if the command has no key, or if a repeat has been answered in between.
 func Undeliver(c Command) Command {
-	call := Command{Op: c.Op, Domain: c.Domain, Token: c.Token, Key: c.Key, KeyMadeUp: c.KeyMadeUp, Seed: c.Seed}
+	call := Command{Op: c.Op, Domain: c.Domain, Token: c.Token, Key: c.Key, KeyMadeUp: c.KeyMadeUp, Fence: c.Fence, Seed: c.Seed}
 	return system(opUndeliver, &lostAnswer{Call: call})
 }
 

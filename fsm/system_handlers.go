@@ -9,6 +9,7 @@ import (
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/tasks"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
@@ -91,7 +92,7 @@ func undeliver(tx *store.Tx, c *Command, owners leases.Owners) {
 	if err != nil {
 		return
 	}
-	caller, err := access.Authorize(tx, c.Token, op, c.Domain)
+	caller, err := authorize(tx, nil, c, op)
 	if err != nil {
 		return
 	}
@@ -100,10 +101,15 @@ func undeliver(tx *store.Tx, c *Command, owners leases.Owners) {
 	if outcome == nil || len(outcome.Granted) == 0 || outcome.Try != tryOf(c.Seed) {
 		return
 	}
+	domain := tx.Domain()
 	for _, fence := range outcome.Granted {
+		if inDomain := tasks.EnterHold(tx, fence) || domain != store.Swarm; !inDomain {
+			continue
+		}
 		if l := leases.Get(tx, fence); l != nil {
 			owners.Release(tx, l)
 		}
+		tx.Bind(domain)
 	}
 	slot.Forget(tx)
 }

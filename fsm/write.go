@@ -30,7 +30,7 @@ func (m *Machine) write(tx *store.Tx, memo *access.Memo, c *Command, answer bool
 	)
 	err := tx.Try(func() (err error) {
 		if !c.System {
-			if call.Caller, err = memo.Authorize(tx, c.Token, h.Op, c.Domain); err != nil {
+			if call.Caller, err = authorize(tx, memo, c, h.Op); err != nil {
 				return err
 			}
 		}

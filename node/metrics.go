@@ -5,6 +5,7 @@ import (
 
 	"github.com/moot/moot/consensus"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/metrics"
 )
 
@@ -34,8 +35,10 @@ func (n *Node) startMetrics() (err error) {
 		return float64(m.survey(time.Time{}).FailuresTolerated)
 	})
 	gauge("moot_requests_in_flight", "Calls and batches under way on this node.", func(m *member) float64 { return float64(m.door.Requests()) })
-	gauge("moot_parked_calls", "Calls that wait at this node, as leader.", func(m *member) float64 { return float64(m.machine.room.Len()) })
 	gauge("moot_event_listeners", "Event streams that this node serves.", func(m *member) float64 { return float64(m.machine.listeners.Len()) })
+	gauge("moot_parked_calls", "Calls that wait at this node, as leader, but for those of built-in agents.", func(m *member) float64 {
+		return float64(m.machine.room.LenWithout(fsm.BuiltinWaitKeys()))
+	})
 	gauge("moot_disk_low", "1 if the disk is down to its reserve.", func(m *member) float64 { return one(m.diskLow.Load()) })
 	gauge("moot_state_disputes", "Members whose state hash differs from this node's.", func(m *member) float64 { return float64(len(m.compare())) })
 	gauge("moot_clock_trusted", "0 if this node's clock is over 5 s from most voters'.", func(m *member) float64 { return one(m.clockTrusted()) })

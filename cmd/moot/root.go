@@ -62,6 +62,7 @@ moot task submit echo '{"a":1}' --wait`)
 	section("The ledger", a.ledger())
 	section("Tasks, leases and locks", a.task(), a.work(), a.choice(), a.lock(), a.lease(), a.state())
 	section("Events", a.event())
+	section("Subscriptions and webhooks", a.subscription())
 	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.account(), a.agent(), a.tokens(), a.domain(), a.role())
 	root.AddCommand(a.call(), a.version(), exitCodesTopic(), guard())
 

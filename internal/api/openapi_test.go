@@ -162,6 +162,14 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "domain.get", `{}`)
 	t.call(200, "role.assign", `{"account":"ann","role":"reader"}`)
 
+	t.call(200, "subscription.put", `{"name":"s","event_types":["bell"],"webhook":{"url":%q}}`, t.node.URL())
+	t.call(200, "event.publish", `{"event_type":"bell"}`)
+	t.call(200, "subscription.rotate", `{"name":"s"}`)
+	t.call(200, "subscription.get", `{"name":"s"}`)
+	t.call(200, "subscription.list", `{}`)
+	t.call(200, "subscription.deliveries", `{"name":"s"}`)
+	t.call(200, "subscription.delete", `{"name":"s"}`)
+
 	id = t.call(200, "invite.create", `{}`).ID
 	t.call(200, "invite.list", `{}`)
 	t.call(200, "invite.revoke", `{"id":%q}`, id)

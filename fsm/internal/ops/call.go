@@ -35,6 +35,7 @@ type Principal struct {
 	TokenID      string
 	TokenExpires int64 // zero for never
 	ServerAdmin  bool
+	Builtin      bool // an agent inside the nodes, which has no account
 
 	Domain       string // empty on the swarm as a whole
 	Role         contracts.Role

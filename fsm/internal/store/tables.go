@@ -64,6 +64,15 @@ const (
 	EventsByType
 	EventSpans
 
+	OpenLanes
+	LaneLoads
+	OpenDomains
+	LastDomains
+	HeldIn
+	TasksByOrigin
+	Subscriptions
+	SubscribedTypes
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

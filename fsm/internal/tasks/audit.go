@@ -60,7 +60,7 @@ func Audit(tx *store.Tx) error {
 		{"request", requests.Len}, {"result", results.Len}, {"progress", progress.Len}, {"answers", answers.Len},
 		{"name", names.Len}, {"state", byState.Len}, {"queue", queue.Len}, {"finish", byFinish.Len}, {"choice", choices.Len},
 		{"dedup", dedupKeys.Len}, {"descendant", descendants.Len}, {"dependent", dependents.Len},
-		{"completion", completions.Len}, {"counts", typeCounts.Len}, {"family", families.Len},
+		{"completion", completions.Len}, {"counts", typeCounts.Len}, {"family", families.Len}, {"origin", byOrigin.Len},
 	} {
 		if n := table.len(tx); n != a.rows[table.name] {
 			return fmt.Errorf("there are %d %s rows, not %d", n, table.name, a.rows[table.name])
@@ -92,7 +92,11 @@ func (a *audit) task(t *task) (err error) {
 	need("choice", t.state == waiting, choices.Get(tx, store.K().Str(anybody).Uint(t.seq)) != nil)
 	need("choice", t.state == waiting, choices.Get(tx, store.K().Str(t.requester).Uint(t.seq)) != nil)
 	need("dedup", open && t.dedupKey != "", pointsHere(dedupKeys.Get(tx, store.K().Tail(t.dedupKey))))
-	need("descendant", open && t.ancestors != "", descendants.Get(tx, store.Key(t.lineage())) != nil)
+	need("descendant", open && t.ancestors != "", descendants.Get(tx, store.Key(t.reach())) != nil)
+	need("origin", t.origin != "", byOrigin.Get(tx, originKey(t.origin, t.deliveryState(t.state)).Uint(^t.seq)) != nil)
+	if t.builtin {
+		err = errors.Join(err, t.auditLane(tx))
+	}
 	need("ready timer", t.delayed, t.timer(timers.TaskReady, t.notBefore).IsSet(tx))
 	need("deadline timer", open && t.deadline != 0, t.timer(timers.TaskDeadline, t.deadline).IsSet(tx))
 	l := leases.Get(tx, t.fence)

@@ -11,6 +11,9 @@ import (
 
 func findOwn(tx *store.Tx, c *ops.Call, id, verb string) (*task, error) {
 	t, err := find(tx, "request_id", id)
+	if err == nil && t.origin != "" && !c.Caller.May(contracts.MayManageDomain) {
+		return nil, contracts.ErrDenied.Errorf("task %q was made by a subscription: ask an admin to %s it", id, verb)
+	}
 	if err == nil && t.requester != c.Caller.Account && !c.Caller.May(contracts.MayManageDomain) {
 		return nil, contracts.ErrDenied.Errorf("task %q was submitted by %q: ask that account or an admin to %s it", id, t.requester, verb)
 	}

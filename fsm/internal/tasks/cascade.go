@@ -32,7 +32,7 @@ func (t *task) startCascade(tx *store.Tx, cancelDescendants bool) bool {
 	}
 	job := &cascade{id: t.id, failure: t.failure()}
 	if cancelDescendants {
-		job.lineage = t.lineage()
+		job.lineage = t.reach()
 	}
 	cascades.Insert(tx, keyOf(t.seq), job)
 	return true

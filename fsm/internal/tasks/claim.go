@@ -25,6 +25,12 @@ func (h *handout) Fields(c *store.Codec) {
 }
 
 func claim(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks) (*handout, error) {
+	if err := mayClaim(&c.Caller, in); err != nil {
+		return nil, err
+	}
+	if c.Caller.Builtin {
+		return claimAnywhere(tx, c, in), nil
+	}
 	fences := take(tx, c, in, 0)
 	if len(fences) == 0 {
 		c.WaitOn = make([]store.WaitKey, 0, len(in.Types)+1)
@@ -37,6 +43,9 @@ func claim(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks) (*handout, error
 
 // take leases tasks to the caller, whose answer has size bytes without them.
 func take(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks, size int) (fences []uint64) {
+	if c.Caller.Builtin {
+		return takeAnywhere(tx, c, in)
+	}
 	// Each head is the priority and number of its type's first task, or empty.
 	heads := make([]store.Parts, len(in.Types))
 	for i, kind := range in.Types {
@@ -60,10 +69,7 @@ func take(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks, size int) (fences
 		if size += t.size(); size > contracts.MaxPageBytes && len(fences) > 0 {
 			return fences
 		}
-		t.fence = leases.Grant(tx, c, leases.OfTask, string(keyOf(t.seq)), in.Lease).Fence
-		t.attempt++
-		t.move(tx, claimed)
-		t.emit(tx, "task.claimed", t.holder)
+		t.handOut(tx, c, in.Lease)
 		if fences = append(fences, t.fence); len(fences) >= in.Max {
 			return fences
 		}
@@ -71,7 +77,17 @@ func take(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks, size int) (fences
 	}
 }
 
+func (t *task) handOut(tx *store.Tx, c *ops.Call, lease contracts.Duration) {
+	t.fence = leases.Grant(tx, c, leases.OfTask, string(keyOf(t.seq)), lease).Fence
+	t.attempt++
+	t.move(tx, claimed)
+	t.emit(tx, "task.claimed", t.holder)
+}
+
 func showClaimed(tx *store.Tx, c *ops.Call, _ *contracts.ClaimTasks, h *handout) (*contracts.Claimed, error) {
+	if c.Caller.Builtin {
+		return showClaimedAnywhere(tx, *c, h), nil
+	}
 	out := &contracts.Claimed{Tasks: make([]contracts.Task, 0, len(h.fences))}
 	for _, fence := range h.fences {
 		if l := leases.Get(tx, fence); l != nil {

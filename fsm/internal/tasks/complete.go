@@ -33,6 +33,9 @@ func (r *completion) Fields(c *store.Codec) {
 }
 
 func complete(tx *store.Tx, c *ops.Call, in *contracts.CompleteTask) (*handout, error) {
+	if err := mayClaim(&c.Caller, in.Next); err != nil {
+		return nil, err
+	}
 	r, content := newResult(in)
 	l := leases.Get(tx, in.Fence)
 	var t *task
@@ -102,7 +105,7 @@ func (t *task) accept(tx *store.Tx, in *contracts.CompleteTask, r *result) error
 		return t.ask(tx, r)
 	case in.Retry && t.attempt < t.maxAttempts:
 		t.lastFailure = cmp.Or(r.reason, "failed")
-		t.notBefore = tx.Now + min(firstBackOff<<min(t.attempt-1, 20), maxBackOff)
+		t.notBefore = tx.Now + cmp.Or(ops.Micros(in.RetryAfter), min(firstBackOff<<min(t.attempt-1, 20), maxBackOff))
 		t.move(tx, queued)
 	default:
 		t.end(tx, t.holder, in.ResultStatus, r)

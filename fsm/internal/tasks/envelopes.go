@@ -33,6 +33,10 @@ type request struct {
 	// retention.
 	dependencies []uint64
 	content      uint64
+
+	// What made it, if a subscription did.
+	subscription, eventType string
+	eventSeq                uint64
 }
 
 func (r *request) Fields(c *store.Codec) {
@@ -48,6 +52,9 @@ func (r *request) Fields(c *store.Codec) {
 	store.Strings(c, 10, &r.dependsOn)
 	store.Uints(c, 11, &r.dependencies)
 	store.Uint(c, 12, &r.content)
+	store.String(c, 20, &r.subscription)
+	store.String(c, 21, &r.eventType)
+	store.Uint(c, 22, &r.eventSeq)
 }
 
 // result is a result envelope but for its status, which the task's record has.

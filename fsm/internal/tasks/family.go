@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// descendants has each unfinished task that has a parent, by its lineage. So
+	// descendants has each unfinished task that has a parent, by its reach. So
 	// one prefix finds all below a task, even if those in between are gone.
 	descendants = store.DomainTable[store.Empty](store.TaskDescendants)
 	// families is by the root's number, and lasts while any of its tasks is kept.
@@ -26,6 +26,11 @@ func (f *family) Fields(c *store.Codec) {
 }
 
 func (t *task) lineage() string { return t.ancestors + string(keyOf(t.seq)) }
+
+// reach is the part of the lineage through which a cancellation comes down.
+func (t *task) reach() string { return t.lineage()[t.detached:] }
+
+func (t *task) depth() int { return t.above + len(t.ancestors)/keySize }
 
 func (t *task) familyKey() store.Key { return store.Key(t.lineage()[:keySize]) }
 
@@ -42,11 +47,14 @@ func findParent(tx *store.Tx, c *ops.Call, causeRef string) (*task, error) {
 }
 
 // Cause gives the id and trace of the task that causeRef names, or else of the
-// one that the call's fence holds, or nothing.
+// one that the call's fence holds, or nothing. Of the two it gives the id of the
+// deeper, so that naming a cause does not take a worker out of its depth.
 func Cause(tx *store.Tx, c *ops.Call, causeRef string) (id, traceID string) {
 	t, _ := findParent(tx, c, causeRef) // an event's cause need not be a task
-	if t == nil && causeRef != "" {
-		t, _ = findParent(tx, c, "")
+	if causeRef != "" {
+		if held, _ := findParent(tx, c, ""); held != nil && (t == nil || held.depth() > t.depth()) {
+			return held.id, cmp.Or(t, held).traceID
+		}
 	}
 	if t == nil {
 		return "", ""
@@ -67,11 +75,22 @@ func (t *task) joinParent(tx *store.Tx, c *ops.Call, causeRef string) error {
 	if parent.deadline != 0 && (t.deadline == 0 || t.deadline > parent.deadline) {
 		t.deadline = parent.deadline
 	}
+	t.above, t.detached = parent.above, parent.detached
+	return t.joinFamily(tx, parent)
+}
 
+func (t *task) checkDepth(limits contracts.Domain) error {
+	if t.depth() <= limits.MaxDepth {
+		return nil
+	}
+	return contracts.ErrDelegationLimit.Errorf(
+		"the task would be at depth %d, and the domain allows %d: do the work in place, or have an admin raise max_depth", t.depth(), limits.MaxDepth)
+}
+
+func (t *task) joinFamily(tx *store.Tx, parent *task) error {
 	limits := access.Settings(tx)
-	if depth := len(t.ancestors) / keySize; depth > limits.MaxDepth {
-		return contracts.ErrDelegationLimit.Errorf(
-			"a child of %q would be at depth %d, and the domain allows %d: do the work in place, or have an admin raise max_depth", parent.id, depth, limits.MaxDepth)
+	if err := t.checkDepth(limits); err != nil {
+		return err
 	}
 	f := families.GetOrZero(tx, t.familyKey())
 	if f.descendants >= limits.MaxDescendants {

@@ -15,6 +15,9 @@ var (
 )
 
 func (t *task) queueKey() store.Key {
+	if t.builtin {
+		return t.laneKey().Int(-int64(t.priority)).Uint(t.seq)
+	}
 	return store.K().Str(t.kind).Int(-int64(t.priority)).Uint(t.seq)
 }
 
@@ -36,6 +39,13 @@ func (t *task) waitKey(tx *store.Tx) store.WaitKey { return tx.Domain().WaitKey(
 func (t *task) move(tx *store.Tx, to state) {
 	from := t.state
 	recount(tx, t, to)
+	if t.origin != "" {
+		t.reindex(tx, to)
+	}
+	if t.builtin {
+		t.countHold(tx, to)
+		defer t.reviewLane(tx)
+	}
 	if from != 0 {
 		byState.Delete(tx, t.stateKey())
 		t.leave(tx)
@@ -97,7 +107,7 @@ func (t *task) setUnfinished(tx *store.Tx, unfinished bool) {
 			dedupKeys.Insert(tx, store.K().Tail(t.dedupKey), &number{t.seq})
 		}
 		if t.ancestors != "" {
-			descendants.Insert(tx, store.Key(t.lineage()), nothing)
+			descendants.Insert(tx, store.Key(t.reach()), nothing)
 		}
 		return
 	}
@@ -108,7 +118,7 @@ func (t *task) setUnfinished(tx *store.Tx, unfinished bool) {
 		dedupKeys.Delete(tx, store.K().Tail(t.dedupKey))
 	}
 	if t.ancestors != "" {
-		descendants.Delete(tx, store.Key(t.lineage()))
+		descendants.Delete(tx, store.Key(t.reach()))
 	}
 }
 
@@ -122,7 +132,11 @@ func (t *task) enqueue(tx *store.Tx) {
 		return
 	}
 	queue.Insert(tx, t.queueKey(), nothing)
-	tx.WakeOne(queueWaitKey(tx, t.kind))
+	if t.builtin {
+		t.reviewLane(tx)
+	} else {
+		tx.WakeOne(queueWaitKey(tx, t.kind))
+	}
 }
 
 // Ready is the callback of timers.TaskReady.

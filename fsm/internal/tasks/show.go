@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
@@ -36,7 +37,7 @@ func (t *task) showAsSubmitted(c *ops.Call, r *request) contracts.Task {
 		},
 		Authorization: contracts.Authorization{Role: r.role, Learn: r.learn, AllowedTypes: ops.List(r.allowedTypes)},
 		State:         contracts.TaskQueued, MaxAttempts: t.maxAttempts, Priority: t.priority, DedupKey: t.dedupKey,
-		DependsOn: r.dependsOn, NotBefore: ops.Time(r.notBefore), SubmittedAt: ops.Time(r.submittedAt),
+		DependsOn: r.dependsOn, NotBefore: ops.Time(r.notBefore), SubmittedAt: ops.Time(r.submittedAt), Subscription: r.subscription,
 	}
 	if t.deadline != 0 {
 		out.Request.Deadline = new(ops.Time(t.deadline))
@@ -47,7 +48,11 @@ func (t *task) showAsSubmitted(c *ops.Call, r *request) contracts.Task {
 // show returns the task as it is, and a bound on its size as JSON.
 func (t *task) show(tx *store.Tx, c *ops.Call) (out contracts.Task, size int) {
 	key := keyOf(t.seq)
-	out, size = t.showAsSubmitted(c, requests.Get(tx, key)), t.size()
+	asked := requests.Get(tx, key)
+	out, size = t.showAsSubmitted(c, asked), t.size()
+	if t.origin != "" && t.holder != c.Caller.Account && !events.Sees(tx, &c.Caller, asked.eventType) {
+		out.Request.RequestPayload = nil
+	}
 	out.State, out.Attempt, out.LastFailure, out.Duplicates = stateNames[t.state], t.attempt, t.lastFailure, t.duplicates
 	out.Holder, out.Worker, out.Member, out.Fence = t.holder, t.worker, t.member, t.fence
 	out.NotBefore, out.FinishedAt = ops.Time(t.notBefore), ops.Time(t.finishedAt)

@@ -30,6 +30,13 @@ func (s *submission) Fields(c *store.Codec) {
 }
 
 func (limit capacity) submit(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask) (*submission, error) {
+	if err := MaySubmit(&c.Caller, in.RequestType); err != nil {
+		return nil, err
+	}
+	return limit.add(tx, c, in, nil)
+}
+
+func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, by *Trigger) (*submission, error) {
 	if err := checkEnvelope(c, in); err != nil {
 		return nil, err
 	}
@@ -49,7 +56,7 @@ func (limit capacity) submit(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask
 		requester: c.Caller.Account, traceID: in.TraceID, priority: in.Priority, maxAttempts: in.MaxAttempts,
 		notBefore: r.notBefore, deadline: ops.Moment(tx, in.Deadline), dedupKey: in.DedupKey,
 	}
-	if err := t.joinParent(tx, c, in.CauseRef); err != nil {
+	if err := t.place(tx, c, in.CauseRef, r, by); err != nil {
 		return nil, err
 	}
 	for _, id := range in.DependsOn {
@@ -68,9 +75,11 @@ func (limit capacity) submit(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask
 		t.id = newID(tx.Now, t.seq, c.Seed)
 	}
 	t.requestSize = len(r.payload) + ops.TextSize(r.allowedTypes...) + ops.TextSize(r.dependsOn...) +
-		ops.TextSize(t.id, t.kind, t.requester, t.traceID, t.cause, t.dedupKey, r.sessionID, r.threadID, c.Caller.Domain)
+		ops.TextSize(t.id, t.kind, t.requester, t.traceID, t.cause, t.dedupKey, r.sessionID, r.threadID, r.subscription, c.Caller.Domain)
 	requests.Put(tx, keyOf(t.seq), r)
-	t.emit(tx, "task.submitted", c.Caller.Account)
+	if by == nil { // else a few events could multiply until their cause is undone
+		t.emit(tx, "task.submitted", c.Caller.Account)
+	}
 
 	if t.deadline != 0 && t.deadline <= tx.Now {
 		t.endAtDeadline(tx)
@@ -79,7 +88,7 @@ func (limit capacity) submit(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask
 	} else {
 		t.move(tx, queued)
 	}
-	return &submission{seq: t.seq, queued: t.state == queued, unclaimed: typesClaimed.Get(tx, store.K().Tail(t.kind)) == nil}, nil
+	return &submission{seq: t.seq, queued: t.state == queued, unclaimed: !t.builtin && typesClaimed.Get(tx, store.K().Tail(t.kind)) == nil}, nil
 }
 
 func checkEnvelope(c *ops.Call, in *contracts.SubmitTask) error {

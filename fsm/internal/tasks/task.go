@@ -82,6 +82,13 @@ type task struct {
 	ancestors                  string
 	hasChildren, hasDependents bool
 	named                      bool // by its submitter
+	// above is the depth of its root, which is not zero if an event set that off.
+	// Canceling the tasks in the first detached bytes of ancestors spares it.
+	above, detached int
+
+	origin          string // the id of the subscription that made it
+	builtin, silent bool
+	heldUnder       uint64 // its row in heldIn
 
 	// The sizes of its other rows as JSON, so that a claim need not read them.
 	// Zero means that there is no such row.
@@ -119,6 +126,12 @@ func (t *task) Fields(c *store.Codec) {
 	store.Int(c, 28, &t.requestSize)
 	store.Int(c, 29, &t.progressSize)
 	store.Int(c, 30, &t.answersSize)
+	store.Int(c, 40, &t.above)
+	store.Int(c, 41, &t.detached)
+	store.String(c, 42, &t.origin)
+	store.Bool(c, 43, &t.builtin)
+	store.Bool(c, 44, &t.silent)
+	store.Uint(c, 45, &t.heldUnder)
 }
 
 // number is a record that points at a task.
@@ -147,6 +160,9 @@ func load(tx *store.Tx, seq uint64) *task {
 func (t *task) save(tx *store.Tx) { tasks.Put(tx, keyOf(t.seq), t) }
 
 func (t *task) emit(tx *store.Tx, eventType, principal string) {
+	if t.silent {
+		return
+	}
 	e := store.Event{Type: eventType, Subject: t.id, Principal: principal, TraceID: t.traceID, CauseRef: t.cause, Task: t.id}
 	if contracts.LookupEventType(eventType) != nil {
 		e.Payload = ops.Object{}.Text("request_id", t.id).Text("request_type", t.kind).TextIfAny("result_status", string(t.status)).String()

@@ -131,7 +131,9 @@ func (b *batch) finish(p *prepared, took time.Duration) {
 		took = 0
 	}
 	b.answered += len(p.reply.Output)
-	b.door.Metrics.Call(p.op, code, took)
+	if !b.builtin || !p.parks() {
+		b.door.Metrics.Call(p.op, code, took)
+	}
 }
 
 // undeliver hands back what was granted to a caller that has gone.

@@ -46,6 +46,8 @@ type Door struct {
 	Handlers Handlers
 	// Dress completes an output that is to be signed, or whose secret has just been filled in.
 	Dress func(contracts.Output)
+	// WebhookSecret derives the secret with an id.
+	WebhookSecret func(id string) string
 	// CaughtUp reports whether the state is recent enough for a stale read.
 	CaughtUp func() bool
 	// Listeners serves event.stream.
@@ -62,11 +64,18 @@ type Caller struct {
 	door  *Door
 	token string
 	hash  [sha256.Size]byte
+	// builtin callers have no token.
+	builtin bool
 }
 
 // As gives a caller for token.
 func (d *Door) As(token string) *Caller {
 	return &Caller{door: d, token: token, hash: sha256.Sum256([]byte(token))}
+}
+
+// AsBuiltin gives the caller of a built-in agent.
+func (d *Door) AsBuiltin(agent contracts.BuiltinAgent) *Caller {
+	return &Caller{door: d, hash: fsm.BuiltinToken(agent), builtin: true}
 }
 
 // Requests is the number of calls and batches under way.
@@ -87,9 +96,11 @@ func (c *Caller) Call(ctx context.Context, call contracts.Call) (json.RawMessage
 // CallAll implements [contracts.Caller]. Neighbours that are all writes or all
 // reads go to the leader together.
 func (c *Caller) CallAll(ctx context.Context, calls []contracts.Call) ([]contracts.Reply, error) {
-	defer c.door.requests.Add(-1)
-	if c.door.requests.Add(1) > maxRequests {
-		return nil, contracts.ErrOverloaded.Errorf("this node has %d calls under way: try again shortly, or call another node", maxRequests)
+	if !c.builtin { // those are few, and their parked claims are no load
+		defer c.door.requests.Add(-1)
+		if c.door.requests.Add(1) > maxRequests {
+			return nil, contracts.ErrOverloaded.Errorf("this node has %d calls under way: try again shortly, or call another node", maxRequests)
+		}
 	}
 	if len(calls) > contracts.MaxBatchCalls {
 		return nil, contracts.ErrTooLarge.Errorf("the batch has more than %d calls: split it", contracts.MaxBatchCalls)
@@ -112,6 +123,9 @@ func (c *Caller) CallAll(ctx context.Context, calls []contracts.Call) ([]contrac
 // authenticate keeps strangers from costing any parsing. The state machine
 // checks the token again, in the log's order.
 func (c *Caller) authenticate(ctx context.Context) error {
+	if c.builtin {
+		return nil
+	}
 	if c.token == "" {
 		return contracts.ErrUnauthenticated.Errorf("no token was given: send Authorization: Bearer TOKEN; the first one is in owner.token in the first node's data folder")
 	}

@@ -34,6 +34,9 @@ func (c *Caller) prepare(call contracts.Call) (prepared, error) {
 	if p.command.Input, err = op.Decode(call.Input); err != nil {
 		return p, err
 	}
+	if c.builtin {
+		p.command.Fence = call.Fence // it authorizes their reads too
+	}
 	p.wait = op.TakeWait(p.command.Input)
 	if op.Writes() {
 		if err := c.identify(&p, call); err != nil {

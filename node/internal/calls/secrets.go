@@ -22,6 +22,9 @@ func (c *Caller) secret(nonceHex string) string {
 
 func (c *Caller) mint(command *fsm.Command) {
 	rand.Read(command.Nonce[:])
+	if c.builtin || command.Op == contracts.SubscriptionPut.Name() || command.Op == contracts.SubscriptionRotate.Name() {
+		return // no token goes into a webhook's secret, and a built-in agent has none to derive from
+	}
 	command.SecretHash = sha256.Sum256([]byte(c.secret(hex.EncodeToString(command.Nonce[:]))))
 }
 
@@ -33,8 +36,12 @@ func (c *Caller) reveal(p *prepared) {
 		*p.reply = contracts.Reply{Error: contracts.AsError(err)}
 		return
 	}
-	if field := p.op.Secret(out); field != nil {
-		*field = c.secret(*field)
+	derive := c.secret
+	if _, signs := out.(*contracts.SavedSubscription); signs {
+		derive = c.door.WebhookSecret // every node must be able to sign with it
+	}
+	if field := p.op.Secret(out); field != nil && *field != "" {
+		*field = derive(*field)
 	}
 	c.door.Dress(out)
 	*p.reply = toReply(leader.Render(fsm.Result{Output: out}))

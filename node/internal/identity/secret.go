@@ -73,6 +73,11 @@ func (s Secret) LedgerKey() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(s
 // of them can write it to its own folder without an exchange.
 func (s Secret) OwnerToken() string { return "moot_" + word.EncodeToString(s.derive("owner token")) }
 
+// WebhookSecret is the key of a webhook's signatures, as Standard Webhooks writes it.
+func (s Secret) WebhookSecret(id string) string {
+	return "whsec_" + base64.StdEncoding.EncodeToString(s.derive("webhook secret "+id))
+}
+
 func (s Secret) derive(purpose string) []byte {
 	key, err := hkdf.Key(sha256.New, s[:], nil, "moot v1 "+purpose, 32)
 	if err != nil {

@@ -77,10 +77,17 @@ func (t *Ticket) Sit(account Key) bool {
 }
 
 // Len is the number of calls in the room.
-func (r *Room) Len() int {
+func (r *Room) Len() int { return r.LenWithout(nil) }
+
+// LenWithout is Len but for the calls that sit there for some accounts.
+func (r *Room) LenWithout(accounts []Key) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.tickets
+	n := r.tickets
+	for _, account := range accounts {
+		n -= r.seats[account]
+	}
+	return n
 }
 
 // Wake tells the first sleeper on key, or all, that the commit at index may

@@ -1,0 +1,93 @@
+package fsm
+
+import (
+	"slices"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/tasks"
+)
+
+// BuiltinToken is the Token of a built-in agent's commands: its name, padded
+// with zeros. Nobody can find a bearer token with that SHA-256, so no door can
+// act as the agent.
+func BuiltinToken(agent contracts.BuiltinAgent) (token [32]byte) {
+	copy(token[:], agent)
+	return token
+}
+
+// BuiltinWaitKeys gives the last wait key of each built-in agent's calls.
+func BuiltinWaitKeys() (keys []WaitKey) {
+	for _, agent := range builtinAgents {
+		keys = append(keys, access.WaitKey(string(agent)))
+	}
+	return keys
+}
+
+var builtinAgents = func() (all []contracts.BuiltinAgent) {
+	for _, request := range contracts.BuiltinRequests() {
+		if !slices.Contains(all, request.Receiver) {
+			all = append(all, request.Receiver)
+		}
+	}
+	return all
+}()
+
+// authorize finds who acts in a command, and whether they may. memo may be nil.
+func authorize(tx *store.Tx, memo *access.Memo, c *Command, op *contracts.Operation) (ops.Principal, error) {
+	if agent := builtinOf(c); agent != "" {
+		return authorizeBuiltin(tx, agent, c, op)
+	}
+	if memo != nil {
+		return memo.Authorize(tx, c.Token, op, c.Domain)
+	}
+	return access.Authorize(tx, c.Token, op, c.Domain)
+}
+
+// builtinOf gives the built-in agent whose command this is, or the empty name.
+func builtinOf(c *Command) contracts.BuiltinAgent {
+	if c.Token[len(c.Token)-1] == 0 {
+		for _, agent := range builtinAgents {
+			if c.Token == BuiltinToken(agent) {
+				return agent
+			}
+		}
+	}
+	return ""
+}
+
+// ownAffairs are what a built-in agent may do in any domain, on nobody's behalf.
+var ownAffairs = []*contracts.Operation{
+	contracts.TaskClaim.Operation, contracts.TaskComplete.Operation,
+	contracts.LeaseRenew.Operation, contracts.LeaseRelease.Operation, contracts.LeaseCheck.Operation,
+	contracts.StateGet.Operation, contracts.StatePut.Operation, contracts.StateList.Operation, contracts.StateDelete.Operation,
+}
+
+// authorizeBuiltin is access.Authorize for a built-in agent, which has no role
+// but that of the task under whose fence it calls.
+func authorizeBuiltin(tx *store.Tx, agent contracts.BuiltinAgent, c *Command, op *contracts.Operation) (ops.Principal, error) {
+	tx.Bind(store.Swarm)
+	p := ops.Principal{Account: string(agent), Kind: contracts.KindAgent, Builtin: true, Domain: c.Domain, Role: contracts.RoleAgent}
+	switch {
+	case op == contracts.TaskClaim.Operation:
+		return p, nil
+	case op.SwarmWide():
+		return p, contracts.ErrDenied.Errorf("%s is not for built-in agents", op.Name())
+	case !access.Enter(tx, c.Domain):
+		return p, contracts.ErrNotFound.Errorf("there is no domain %.200q: call in that of the task", c.Domain)
+	case slices.Contains(ownAffairs, op):
+		return p, nil
+	case c.Fence == 0:
+		return p, contracts.ErrDenied.Errorf("a built-in agent may call %s only under the fence of a task that it holds", op.Name())
+	}
+	granted, err := tasks.AuthorizationUnder(tx, p.Account, c.Fence)
+	if err != nil {
+		return p, err
+	}
+	if p.Role, p.AllowedTypes = granted.Role, granted.AllowedTypes; !p.May(op.Permission()) {
+		return p, contracts.ErrDenied.Errorf("the task's requester had the role %s, which does not allow %s", p.Role, op.Name())
+	}
+	return p, nil
+}

@@ -1,0 +1,108 @@
+package subscriptions
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/events"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/tasks"
+)
+
+// deliveryAttempts last more than a day at the sender's back-off.
+const deliveryAttempts = 40
+
+// patterns has each subscription's event types, by shelf, pattern and name. A
+// whole type has a shelf to itself, and wildcards share one by their first byte.
+var patterns = store.DomainTable[store.Empty](store.SubscribedTypes)
+
+func shelfOf(pattern string) string {
+	if strings.HasSuffix(pattern, "*") {
+		return pattern[:1] + "*"
+	}
+	return pattern
+}
+
+func (s *subscription) patternKey(pattern string) store.Key {
+	return store.K().Str(shelfOf(pattern)).Str(pattern).Tail(s.name)
+}
+
+func (s *subscription) index(tx *store.Tx) {
+	for _, pattern := range s.eventTypes {
+		patterns.Put(tx, s.patternKey(pattern), &store.Empty{})
+	}
+}
+
+func (s *subscription) unindex(tx *store.Tx) {
+	for _, pattern := range s.eventTypes {
+		patterns.Delete(tx, s.patternKey(pattern))
+	}
+}
+
+// matching gives the names of the subscriptions to a type, in order.
+func matching(tx *store.Tx, eventType string) (names []string) {
+	if _, some := patterns.First(tx, nil); some == nil {
+		return nil
+	}
+	for _, shelf := range [...]string{eventType, shelfOf(eventType + "*"), shelfOf("*")} {
+		for key := range patterns.Scan(tx, store.K().Str(shelf)) {
+			if contracts.MatchEventType([]string{key.Str()}, eventType) {
+				names = append(names, key.Tail())
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Wanted reports whether the transaction's domain subscribes to a type of event.
+func Wanted(tx *store.Tx, eventType string) bool { return len(matching(tx, eventType)) > 0 }
+
+// Follower makes a task of an event for each subscription that it matches.
+func Follower(r *ops.Registry, submitter tasks.Submitter) events.Follower {
+	return func(tx *store.Tx, e events.Recorded) error {
+		names := matching(tx, e.Type)
+		if len(names) == 0 {
+			return nil
+		}
+		event := e.Envelope(tx)
+		task := contracts.SubmitTask{RequestPayload: ops.JSON(envelope(event)), TraceID: event.TraceID}
+		for _, name := range names {
+			s := subscriptions.Get(tx, store.K().Tail(name))
+			refused := contracts.AsError(r.Explain(tx.Try(func() error {
+				_, err := submitter.Submit(tx, s.order(task, e))
+				return err
+			})))
+			if refused != nil {
+				s.skipped, s.skipSeq, s.skipAt, s.skipCode, s.skipReason = s.skipped+1, e.Seq, tx.Now, refused.Code, refused.Detail
+				s.save(tx)
+			}
+		}
+		return nil
+	}
+}
+
+func (s *subscription) order(task contracts.SubmitTask, e events.Recorded) tasks.Order {
+	if task.RequestType = s.requestType; s.url != "" {
+		task.RequestType, task.MaxAttempts = contracts.RequestDeliverWebhook, deliveryAttempts
+	}
+	return tasks.Order{
+		Account: s.owner, Needs: contracts.SubscriptionPut.Permission(), Task: task, BySwarm: s.url != "",
+		Trigger: &tasks.Trigger{Subscription: s.name, SubscriptionID: s.id, Seq: e.Seq, EventType: e.Type, Cause: e.Task},
+	}
+}
+
+// envelope writes an event as listeners get it, in a spelling that no release of
+// a JSON library changes.
+func envelope(e contracts.Event) string {
+	payload := "null"
+	if e.Payload != nil {
+		payload = string(e.Payload)
+	}
+	return ops.Object{}.Number("seq", int64(e.Seq)).Text("time", e.Time.Format(time.RFC3339Nano)).Text("event_type", e.EventType).
+		Number("format_version", int64(e.FormatVersion)).Text("domain_id", e.DomainID).Text("principal", e.Principal).
+		Text("trace_id", e.TraceID).Text("cause_ref", e.CauseRef).JSON("payload", payload).String()
+}

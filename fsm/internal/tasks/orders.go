@@ -1,0 +1,93 @@
+package tasks
+
+import (
+	"cmp"
+	"crypto/sha256"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/events"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// Order is a task that a higher area submits on an account's behalf.
+type Order struct {
+	// Account is the requester. Its current role must allow Needs.
+	Account string
+	Needs   contracts.Permission
+	// Task is checked already. Its CauseRef, if any, makes it an ordinary child.
+	Task contracts.SubmitTask
+	// BySwarm lifts the rule on who may send a built-in type.
+	BySwarm bool
+	// Trigger is set if an event sets the task off.
+	Trigger *Trigger
+}
+
+// Trigger is an event, and the subscription that it matched.
+type Trigger struct {
+	Subscription, SubscriptionID string
+	Seq                          uint64
+	EventType                    string
+	// Cause is the id of the task that led to the event, if any. The new task is one
+	// level below it, and shares neither its deadline nor its fate.
+	Cause string
+}
+
+// Submitter submits orders under a domain's limit of unfinished tasks.
+type Submitter int64
+
+// Submit queues a task in the transaction's domain and gives its id. After an
+// error the caller must undo its writes, by failing too or with tx.Try.
+func (s Submitter) Submit(tx *store.Tx, o Order) (string, error) {
+	caller, err := access.ActAs(tx, o.Account)
+	if err != nil {
+		return "", err
+	}
+	if !caller.May(o.Needs) {
+		return "", contracts.ErrDenied.Errorf("the task would run as %q, whose role is now %s: have an admin take it over", o.Account, caller.Role)
+	}
+	if err := MaySubmit(&caller, o.Task.RequestType); err != nil && !o.BySwarm {
+		return "", err
+	}
+	if o.Trigger != nil && !events.Sees(tx, &caller, o.Trigger.EventType) {
+		return "", contracts.ErrDenied.Errorf("%q may not see events of the type %q: have an admin who may take the subscription over", o.Account, o.Trigger.EventType)
+	}
+	// A timer or a reaction has no proposer's randomness, and ids need only differ.
+	seed := sha256.Sum256(store.K().Uint(uint64(tx.Domain())).Int(tx.Now).Uint(tallies.GetOrZero(tx, nil).lastSeq))
+	o.Task.FormatVersion, o.Task.MaxAttempts = cmp.Or(o.Task.FormatVersion, 1), cmp.Or(o.Task.MaxAttempts, contracts.DefaultMaxAttempts)
+	made, err := capacity(s).add(tx, &ops.Call{Caller: caller, Seed: [16]byte(seed[:])}, &o.Task, o.Trigger)
+	if err != nil {
+		return "", err
+	}
+	return load(tx, made.seq).id, nil
+}
+
+// place gives a new task its sort, and its place among the others.
+func (t *task) place(tx *store.Tx, c *ops.Call, causeRef string, r *request, by *Trigger) error {
+	sort, builtin := contracts.LookupBuiltinRequest(t.kind)
+	if t.builtin, t.silent = builtin, sort.Silent; by == nil {
+		return t.joinParent(tx, c, causeRef)
+	}
+	t.origin, r.sessionID = by.SubscriptionID, by.SubscriptionID
+	r.subscription, r.eventSeq, r.eventType = by.Subscription, by.Seq, by.EventType
+	return t.follow(tx, lookUp(tx, by.Cause))
+}
+
+// follow places a triggered task below its cause. The first in a chain starts a
+// family of its own, so that a long-running task may publish any number of
+// events; later ones join that family, which bounds loops that branch.
+func (t *task) follow(tx *store.Tx, cause *task) error {
+	if t.above = 1; cause != nil {
+		t.cause, t.above = cause.id, cause.depth()+1
+	}
+	switch {
+	case t.silent:
+		return nil
+	case cause == nil || cause.above == 0:
+		return t.checkDepth(access.Settings(tx))
+	}
+	t.ancestors, t.above = cause.lineage(), cause.above
+	t.detached = len(t.ancestors)
+	return t.joinFamily(tx, cause)
+}

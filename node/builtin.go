@@ -1,0 +1,12 @@
+package node
+
+import "github.com/moot/moot/contracts"
+
+// AsBuiltin gives the caller of a built-in agent. The node must have been ready.
+func (n *Node) AsBuiltin(agent contracts.BuiltinAgent) contracts.Caller {
+	return n.member.Load().door.AsBuiltin(agent)
+}
+
+// WebhookSecret derives a webhook's secret from its id and the swarm's secret.
+// So neither the log nor the state holds it, and a restored swarm has it too.
+func (n *Node) WebhookSecret(id string) string { return n.swarm.Load().Secret.WebhookSecret(id) }
