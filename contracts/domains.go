@@ -2,6 +2,7 @@ package contracts
 
 import (
 	"cmp"
+	"strings"
 	"time"
 )
 
@@ -13,8 +14,18 @@ var (
 		"Show the domain's settings.")
 	DomainSet = declare[SetDomain, OneDomain]("domain.set", write|shrinks, MayManageDomain,
 		"Change the domain's settings.")
-	RoleAssign = declare[AssignRole, Assignment]("role.assign", write, MayAssignRoles,
-		"Give an account its role in this domain.")
+	DomainList = declare[ListDomains, Page[ListedDomain]]("domain.list", read|swarmWide, MayUseSwarm,
+		"List the domains in which the caller has a role; for a server admin, all.")
+)
+
+// Tier is how far a piece of knowledge is trusted.
+type Tier string
+
+// The tiers, from the lowest.
+const (
+	TierCandidate Tier = "candidate"
+	TierConfirmed Tier = "confirmed"
+	TierApproved  Tier = "approved"
 )
 
 // Domain is a tenant and its settings.
@@ -23,6 +34,7 @@ type Domain struct {
 	Retention      Duration `json:"retention" help:"How long finished tasks are kept."`
 	MaxDepth       int      `json:"max_depth" help:"How many levels of children a task may have below it."`
 	MaxDescendants int      `json:"max_descendants" help:"How many descendants one root task may have."`
+	UsableTier     Tier     `json:"usable_tier" help:"The lowest tier of knowledge that agents build on."`
 }
 
 // OneDomain is the output of operations on a domain.
@@ -32,11 +44,15 @@ type OneDomain struct {
 
 // CreateDomain is the input of domain.create.
 type CreateDomain struct {
-	Name  string `json:"name" help:"Letters, digits and . _ - @."`
+	Name  string `json:"name" help:"Letters, digits and . _ -."`
 	Admin string `json:"admin" help:"The person who is its first admin."`
 }
 
 func (in *CreateDomain) prepare() error {
+	// What follows the last @ in an agent's name must be a whole domain's name.
+	if strings.Contains(in.Name, "@") {
+		return ErrInvalid.Errorf("name %s has '@': use letters and digits, and after the first also . _ -", quote(in.Name))
+	}
 	return cmp.Or(checkHandle("name", in.Name), CheckName("admin", in.Admin))
 }
 
@@ -52,6 +68,7 @@ type SetDomain struct {
 	Retention      *Duration `json:"retention,omitzero" help:"How long finished tasks are kept (7d at first, at least 1s). It also applies to those that are finished already."`
 	MaxDepth       *int      `json:"max_depth,omitzero" help:"How many levels of children a task may have below it (8 at first, 0 to 1000)."`
 	MaxDescendants *int      `json:"max_descendants,omitzero" help:"How many descendants one root task may have (1000 at first)."`
+	UsableTier     Tier      `json:"usable_tier,omitzero" help:"The lowest tier of knowledge that agents build on: candidate (at first), confirmed or approved."`
 }
 
 func (in *SetDomain) prepare() error {
@@ -63,28 +80,20 @@ func (in *SetDomain) prepare() error {
 	case in.MaxDescendants != nil && (*in.MaxDescendants < 0 || *in.MaxDescendants > MaxUnfinishedTasks):
 		return ErrInvalid.Errorf("max_descendants is %d: give 0 to %d", *in.MaxDescendants, MaxUnfinishedTasks)
 	}
-	return nil
+	return checkChoice("usable_tier", cmp.Or(in.UsableTier, TierCandidate), TierCandidate, TierConfirmed, TierApproved)
 }
 
-// AssignRole is the input of role.assign. A domain keeps at least one admin.
-type AssignRole struct {
-	Account      string   `json:"account" help:"The account."`
-	Role         Role     `json:"role" help:"admin, learner, reader or agent."`
-	AllowedTypes []string `json:"allowed_types,omitzero" help:"The data types that it is limited to. Its tasks carry them."`
+// ListDomains is the input of domain.list.
+type ListDomains struct {
+	After string `json:"after,omitzero" help:"The next of the page before."`
+	Limit int    `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Stale bool   `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
-func (in *AssignRole) prepare() error {
-	return cmp.Or(
-		CheckName("account", in.Account),
-		checkChoice("role", in.Role, RoleAdmin, RoleLearner, RoleReader, RoleAgent),
-		checkNames("allowed_types", &in.AllowedTypes, maxNames),
-	)
-}
+func (in *ListDomains) prepare() error { return checkPage(in.After, &in.Limit) }
 
-// Assignment is an account's role in a domain.
-type Assignment struct {
-	Domain       string   `json:"domain" help:"The domain."`
-	Account      string   `json:"account" help:"The account."`
-	Role         Role     `json:"role" help:"Its role there."`
-	AllowedTypes []string `json:"allowed_types" help:"The data types that it is limited to; empty for all."`
+// ListedDomain is a domain as it is seen from outside.
+type ListedDomain struct {
+	Name string `json:"name" help:"The domain's name."`
+	Role Role   `json:"role,omitzero" help:"The caller's role there, if it has one."`
 }

@@ -65,6 +65,7 @@ const (
 func (s TaskState) Finished() bool { return s == TaskDone || s == TaskCanceled }
 
 // Authorization is what the requester was allowed when it submitted the task.
+// A child that the task's holder submits carries it on.
 type Authorization struct {
 	Role         Role     `json:"role" help:"The requester's role."`
 	Learn        bool     `json:"learn" help:"Whether the work may change what the domain knows."`

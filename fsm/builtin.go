@@ -37,13 +37,15 @@ var builtinAgents = func() (all []contracts.BuiltinAgent) {
 
 // authorize finds who acts in a command, and whether they may. memo may be nil.
 func authorize(tx *store.Tx, memo *access.Memo, c *Command, op *contracts.Operation) (ops.Principal, error) {
-	if agent := builtinOf(c); agent != "" {
+	switch agent := builtinOf(c); {
+	case agent != "":
 		return authorizeBuiltin(tx, agent, c, op)
+	case c.Input == nil: // Undeliver names a call that was authorized, without its input
+		return access.Identify(tx, c.Token, op, c.Domain)
+	case memo != nil:
+		return memo.Authorize(tx, c.Token, op, c.Domain, c.Input)
 	}
-	if memo != nil {
-		return memo.Authorize(tx, c.Token, op, c.Domain)
-	}
-	return access.Authorize(tx, c.Token, op, c.Domain)
+	return access.Authorize(tx, c.Token, op, c.Domain, c.Input)
 }
 
 // builtinOf gives the built-in agent whose command this is, or the empty name.

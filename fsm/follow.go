@@ -22,7 +22,7 @@ type Feed struct {
 func (m *Machine) Follow(c Command, after contracts.EventCursor, maxBytes int, now int64) (feed Feed, refused *contracts.Error) {
 	in, _ := c.Input.(*contracts.StreamEvents)
 	refused = m.view(now, func(tx *store.Tx) error {
-		p, err := access.Authorize(tx, c.Token, contracts.EventStream.Operation, c.Domain)
+		p, err := access.Authorize(tx, c.Token, contracts.EventStream.Operation, c.Domain, c.Input)
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func registerSystem(r *ops.Registry, owners leases.Owners, callbacks map[timers.
 	ops.System(r, opIncarnation, func(tx *store.Tx, in *founding) error {
 		owners.StartOver(tx)
 		roster.Clear(tx)
-		tx.Emit(store.Event{Type: "swarm.restored"})
+		access.RecordRestore(tx)
 		return admitAll(tx, in.Members)
 	}, nil)
 }

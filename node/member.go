@@ -131,6 +131,8 @@ func (m *member) dress(out contracts.Output) {
 	switch out := out.(type) {
 	case *contracts.NewInvite:
 		m.wrapInvite(out)
+	case *contracts.SignInLink:
+		m.node.wrapLink(out)
 	case *contracts.Checkpoint:
 		secret := m.node.swarm.Load().Secret
 		signer := "moot/" + secret.SwarmID()

@@ -13,12 +13,15 @@ func (a *app) domain() *cobra.Command {
 	show := func(out contracts.OneDomain) {
 		d := out.Domain
 		a.screen.Fields("domain", d.Name, "retention", d.Retention.String(),
-			"max depth", strconv.Itoa(d.MaxDepth), "max descendants", strconv.Itoa(d.MaxDescendants))
+			"max depth", strconv.Itoa(d.MaxDepth), "max descendants", strconv.Itoa(d.MaxDescendants),
+			"usable tier", string(d.UsableTier))
 	}
 	return group("domain", "Create domains and change their settings", "moot domain get",
 		operation(a, contracts.DomainCreate, verb{"create NAME ADMIN", "name admin", "moot domain create ops ann"}, show),
 		operation(a, contracts.DomainGet, verb{"get", "", "moot domain get --domain ops"}, show),
 		operation(a, contracts.DomainSet, verb{"set", "", "moot domain set --retention 30d"}, show),
+		operation(a, contracts.DomainList, verb{"list", "", "moot domain list"},
+			table(a, "DOMAIN YOUR-ROLE", func(d contracts.ListedDomain) []string { return []string{d.Name, string(d.Role)} })),
 	)
 }
 
@@ -28,5 +31,11 @@ func (a *app) role() *cobra.Command {
 			func(out contracts.Assignment) {
 				a.screen.Fields("domain", out.Domain, "account", out.Account, "role", string(out.Role), "allowed types", strings.Join(out.AllowedTypes, ", "))
 			}),
+		operation(a, contracts.RoleRemove, verb{"remove ACCOUNT", "account", "moot role remove ann --domain ops"},
+			func(contracts.Empty) { a.screen.Line("The role is removed.") }),
+		operation(a, contracts.RoleList, verb{"list", "", "moot role list --domain ops"},
+			table(a, "ACCOUNT ROLE DISABLED ALLOWED-TYPES", func(r contracts.Assignment) []string {
+				return []string{r.Account, string(r.Role), yesNo(r.Disabled), strings.Join(r.AllowedTypes, ",")}
+			})),
 	)
 }

@@ -112,8 +112,8 @@ func (f *field) item(text string) ([]byte, error) {
 	return quoted, nil
 }
 
-// readJSON takes JSON itself, @FILE, or - for standard input.
-func readJSON(argument string) ([]byte, error) {
+// readArgument takes a text itself, @FILE, or - for standard input.
+func readArgument(argument string) ([]byte, error) {
 	var source io.Reader = strings.NewReader(argument)
 	if path, isFile := strings.CutPrefix(argument, "@"); isFile || argument == "-" {
 		file, err := openText(path)
@@ -129,6 +129,14 @@ func readJSON(argument string) ([]byte, error) {
 	}
 	if len(text) > contracts.MaxBatchBytes {
 		return nil, contracts.ErrTooLarge.Errorf("a payload may have %d bytes: store large data elsewhere and pass a reference", contracts.MaxPayloadBytes)
+	}
+	return text, nil
+}
+
+func readJSON(argument string) ([]byte, error) {
+	text, err := readArgument(argument)
+	if err != nil {
+		return nil, err
 	}
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, text); err != nil {
@@ -167,6 +175,10 @@ func choicesOf(t reflect.Type) []string {
 		return []string{"queued", "claimed", "waiting", "done", "canceled"}
 	case reflect.TypeFor[contracts.ResultStatus]():
 		return []string{"ok", "partial", "needs_user", "failed"}
+	case reflect.TypeFor[contracts.Role]():
+		return []string{"admin", "learner", "reader", "agent"}
+	case reflect.TypeFor[contracts.Tier]():
+		return []string{"candidate", "confirmed", "approved"}
 	}
 	return nil
 }

@@ -17,16 +17,23 @@ import (
 )
 
 func (a *app) login() *cobra.Command {
-	cmd := command("login [URLS]", "Save a swarm's addresses and your token for later commands", `
+	cmd := command("login [URLS|LINK]", "Save a swarm's addresses and your token for later commands", `
 moot login https://ash:7400,https://birch:7400 --ca swarm.pem
+moot login 'http://127.0.0.1:7400/signin#SECRET'
 moot login < owner.token`)
 	cmd.Long = cmd.Short + `.
 
 Without --token it asks for the token, or reads it from standard input. The token is checked first. It is kept in
-moot/login.json in the user's settings folder, with mode 0600, and is only ever sent to these addresses.`
+moot/login.json in the user's settings folder, with mode 0600, and is only ever sent to these addresses.
+
+A sign-in link, from "moot person add" or "moot console", stands for both the address and the token, and works once.
+It can be typed or piped in like a token, which keeps it out of the shell's history.`
 	cmd.Args = arguments(0, 1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		for _, addrs := range args {
+			if isLink(addrs) {
+				return a.loginByLink(cmd, addrs)
+			}
 			if err := cmd.Flags().Set("addr", addrs); err != nil {
 				return err
 			}
@@ -34,6 +41,9 @@ moot/login.json in the user's settings folder, with mode 0600, and is only ever 
 		if a.given.Token == "" && a.given.TokenFile == "" {
 			if a.given.Token, err = a.askForToken(); err != nil {
 				return err
+			}
+			if isLink(a.given.Token) {
+				return a.loginByLink(cmd, a.given.Token)
 			}
 		}
 		return a.saveLogin(cmd.Context(), cmd)
@@ -45,7 +55,7 @@ func (a *app) askForToken() (string, error) {
 	var typed []byte
 	var err error
 	if screen.IsTerminal(os.Stdin) {
-		fmt.Fprint(a.screen.Err, "Token: ")
+		fmt.Fprint(a.screen.Err, "Token or sign-in link: ")
 		typed, err = readHidden(int(os.Stdin.Fd()))
 		fmt.Fprintln(a.screen.Err)
 	} else {

@@ -99,6 +99,8 @@ var plainRoutes = map[string]func(*door, http.ResponseWriter, *http.Request) err
 	"/readyz":       (*door).serveReady,
 	"/metrics":      (*door).serveMetrics,
 	"/openapi.json": (*door).serveOpenAPI,
+
+	contracts.SignInPath: (*door).serveSignIn,
 }
 
 // serveHealth asks nothing of the node: clients use it to tell a process that

@@ -93,6 +93,7 @@ func routeOf(name string) string {
 // call gives the few fields of an output that later calls need.
 func (t *tour) call(want int, name, format string, args ...any) (out struct {
 	ID    string
+	Link  string
 	Fence uint64
 	Tasks []contracts.Task
 },
@@ -161,6 +162,18 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "domain.set", `{"retention":"2d"}`)
 	t.call(200, "domain.get", `{}`)
 	t.call(200, "role.assign", `{"account":"ann","role":"reader"}`)
+	t.call(200, "role.list", `{}`)
+	t.call(200, "role.remove", `{"account":"ann"}`)
+	t.call(200, "domain.list", `{}`)
+	t.call(200, "account.list", `{}`)
+	t.call(200, "account.set_server_admin", `{"name":"ann"}`)
+	t.call(200, "account.disable", `{"name":"ann"}`)
+	t.call(200, "account.enable", `{"name":"ann"}`)
+	t.call(200, "account.reset", `{"name":"ann"}`)
+	t.call(200, "person.add", `{"name":"bea","role":"reader"}`)
+	holder := *t
+	_, holder.token, _ = strings.Cut(t.call(200, "signin.create", `{}`).Link, "#")
+	holder.call(200, "signin.redeem", `{}`)
 
 	t.call(200, "subscription.put", `{"name":"s","event_types":["bell"],"webhook":{"url":%q}}`, t.node.URL())
 	t.call(200, "event.publish", `{"event_type":"bell"}`)

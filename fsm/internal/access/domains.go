@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"iter"
 	"time"
 
@@ -24,6 +25,7 @@ type settings struct {
 	retention      int64
 	maxDepth       int
 	maxDescendants int
+	usableTier     contracts.Tier
 }
 
 func (s *settings) Fields(c *store.Codec) {
@@ -31,12 +33,14 @@ func (s *settings) Fields(c *store.Codec) {
 	store.Int(c, 2, &s.retention)
 	store.Int(c, 3, &s.maxDepth)
 	store.Int(c, 4, &s.maxDescendants)
+	store.String(c, 6, &s.usableTier)
 }
 
 func (s *settings) show() contracts.Domain {
 	return contracts.Domain{
 		Name: s.name, Retention: contracts.Duration(time.Duration(s.retention) * time.Microsecond),
 		MaxDepth: s.maxDepth, MaxDescendants: s.maxDescendants,
+		UsableTier: cmp.Or(s.usableTier, contracts.TierCandidate),
 	}
 }
 
@@ -66,7 +70,7 @@ func EachDomain(tx *store.Tx) iter.Seq[string] {
 	}
 }
 
-func addDomain(tx *store.Tx, name, admin string) *settings {
+func addDomain(tx *store.Tx, by, name, admin string) *settings {
 	number := domainNames.GetOrZero(tx, nil)
 	number.N++
 	domainNames.Put(tx, nil, number)
@@ -74,9 +78,10 @@ func addDomain(tx *store.Tx, name, admin string) *settings {
 
 	defer tx.Bind(tx.Domain())
 	tx.Bind(store.Domain(number.N))
-	s := &settings{name, contracts.DefaultRetention.Microseconds(), contracts.DefaultMaxDepth, contracts.DefaultMaxDescendants}
+	s := &settings{name: name, retention: contracts.DefaultRetention.Microseconds(), maxDepth: contracts.DefaultMaxDepth, maxDescendants: contracts.DefaultMaxDescendants}
 	domainSettings.Put(tx, nil, s)
-	setRole(tx, name, admin, &role{role: contracts.RoleAdmin})
+	recordDomain(tx, by, name, admin)
+	setRole(tx, by, name, admin, &role{role: contracts.RoleAdmin})
 	return s
 }
 
@@ -87,8 +92,7 @@ func createDomain(tx *store.Tx, c *ops.Call, in *contracts.CreateDomain) (*setti
 	if err := canHold(tx, in.Admin, contracts.RoleAdmin); err != nil {
 		return nil, err
 	}
-	tx.Emit(store.Event{Type: "domain.created", Subject: in.Name, Principal: c.Caller.Account})
-	return addDomain(tx, in.Name, in.Admin), nil
+	return addDomain(tx, c.Caller.Account, in.Name, in.Admin), nil
 }
 
 func getDomain(tx *store.Tx, _ *ops.Call, _ *contracts.GetDomain) (*contracts.OneDomain, error) {
@@ -106,11 +110,34 @@ func setDomain(tx *store.Tx, c *ops.Call, in *contracts.SetDomain) (*settings, e
 	if in.MaxDescendants != nil {
 		s.maxDescendants = *in.MaxDescendants
 	}
+	s.usableTier = cmp.Or(in.UsableTier, s.usableTier)
 	domainSettings.Put(tx, nil, s)
+	recordSettings(tx, c.Caller.Account, s.show())
 	tx.Emit(store.Event{Type: DomainChanged, Subject: s.name, Principal: c.Caller.Account})
 	return s, nil
 }
 
 func showDomain[In any](_ *store.Tx, _ *ops.Call, _ *In, s *settings) (*contracts.OneDomain, error) {
 	return &contracts.OneDomain{Domain: s.show()}, nil
+}
+
+func listDomains(tx *store.Tx, c *ops.Call, in *contracts.ListDomains) (*contracts.Page[contracts.ListedDomain], error) {
+	pager := ops.NewPager[contracts.ListedDomain](in.Limit)
+	add := func(name string) bool {
+		return pager.Add(contracts.ListedDomain{Name: name, Role: assignment(tx, name, c.Caller.Account).Role}, name, 0)
+	}
+	if c.Caller.May(contracts.MayCreateDomain) {
+		for name := range domainNames.After(tx, nil, store.Parts(in.After)) {
+			if name != "" && !add(name.Tail()) {
+				break
+			}
+		}
+		return pager.Page(), nil
+	}
+	for name := range memberships.After(tx, store.K().Str(c.Caller.Account), store.Parts(in.After)) {
+		if !add(name.Tail()) {
+			break
+		}
+	}
+	return pager.Page(), nil
 }

@@ -23,20 +23,21 @@ type allowance struct {
 }
 
 // Authorize gives what the function of that name would.
-func (m *Memo) Authorize(tx *store.Tx, hash [32]byte, op *contracts.Operation, domain string) (ops.Principal, error) {
+func (m *Memo) Authorize(tx *store.Tx, hash [32]byte, op *contracts.Operation, domain string, in contracts.Input) (ops.Principal, error) {
 	if now := tx.Changes(store.Tokens, store.Accounts, store.DomainNames, store.Roles); now != m.changes {
 		*m = Memo{changes: now}
 	}
 	for i := range m.allowed {
 		if a := &m.allowed[i]; a.op == op && a.hash == hash && a.domain == domain {
 			tx.Bind(a.bound)
-			return a.caller, nil
+			return a.caller, a.caller.Only.Check(op, in)
 		}
 	}
-	caller, err := Authorize(tx, hash, op, domain)
+	caller, err := Identify(tx, hash, op, domain)
 	if err == nil {
 		m.allowed[m.next] = allowance{hash, op, domain, tx.Domain(), caller}
 		m.next = (m.next + 1) % len(m.allowed)
+		err = caller.Only.Check(op, in)
 	}
 	return caller, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/leases"
+	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 )
@@ -177,11 +178,14 @@ func breakLock(tx *store.Tx, c *ops.Call, in *contracts.BreakLock) (*holders, er
 		return nil, contracts.ErrNotFound.Errorf("nobody holds a lock %q: lock.list gives those that are held", in.Name)
 	}
 	before := l.holders(tx)
+	var accounts []string
 	for _, fence := range l.fences {
 		lease := leases.Get(tx, fence)
+		accounts = append(accounts, lease.Holder)
 		lease.End(tx)
 		LeaseEnded(tx, lease, false)
 	}
+	ledger.Append(tx, contracts.LedgerLockBroken, c.Caller.Account, in.Name, ops.Object{}.Texts("holders", accounts))
 	tx.Emit(store.Event{Type: "lock.broken", Subject: in.Name, Principal: c.Caller.Account})
 	return before, nil
 }

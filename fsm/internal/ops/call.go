@@ -34,6 +34,7 @@ type Principal struct {
 	Kind         contracts.AccountKind
 	TokenID      string
 	TokenExpires int64 // zero for never
+	Only         contracts.Narrowing
 	ServerAdmin  bool
 	Builtin      bool // an agent inside the nodes, which has no account
 
@@ -55,6 +56,12 @@ func (p *Principal) Decide(permission contracts.Permission) contracts.Decision {
 	default:
 		return contracts.Denied
 	}
+}
+
+// OnSwarm gives the same account outside any domain.
+func (p Principal) OnSwarm() *Principal {
+	p.Domain, p.Role, p.AllowedTypes = "", "", nil
+	return &p
 }
 
 // May reports whether the matrix allows something.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
@@ -64,16 +65,17 @@ func (v *invite) show(id string) contracts.Invite {
 
 func createInvite(tx *store.Tx, c *ops.Call, in *contracts.CreateInvite) (*inviteReceipt, error) {
 	id := access.SecretID(c.SecretHash)
-	v := &invite{hash: string(c.SecretHash[:]), createdBy: c.Caller.Account, expires: ops.Moment(tx, in.Expires)}
-	if v.expires <= tx.Now {
-		return nil, contracts.ErrInvalid.Errorf("expires is not in the future: give a later time, or a duration")
+	expires, err := access.Sooner(tx, in.Expires, c.Caller.TokenExpires)
+	if err != nil {
+		return nil, err
 	}
+	v := &invite{hash: string(c.SecretHash[:]), createdBy: c.Caller.Account, expires: expires}
 	if c.SecretHash == [32]byte{} || invites.Get(tx, store.K().Tail(id)) != nil {
 		return nil, contracts.ErrConflict.Errorf("the new invite is empty or in use already: try again")
 	}
 	invites.Put(tx, store.K().Tail(id), v)
 	v.removal(id).Set(tx)
-	tx.Emit(store.Event{Type: "invite.created", Subject: id, Principal: c.Caller.Account})
+	ledger.Append(tx, contracts.LedgerInviteCreated, c.Caller.Account, id, ops.Object{}.Time("expires_at", v.expires))
 	return &inviteReceipt{id, string(c.Nonce[:]), v.expires}, nil
 }
 
@@ -101,7 +103,7 @@ func revokeInvite(tx *store.Tx, c *ops.Call, in *contracts.RevokeInvite) (*invit
 		v.revokedAt = tx.Now
 		v.removal(in.ID).Set(tx)
 		invites.Put(tx, store.K().Tail(in.ID), v)
-		tx.Emit(store.Event{Type: "invite.revoked", Subject: in.ID, Principal: c.Caller.Account})
+		ledger.Append(tx, contracts.LedgerInviteRevoked, c.Caller.Account, in.ID, nil)
 	}
 	v.hash = ""
 	return v, nil
@@ -133,6 +135,7 @@ func Redeem(tx *store.Tx, hash [32]byte, in Member, replaces string) error {
 		return contracts.ErrUnauthenticated.Errorf("the invite expired at %s: %s", ops.Time(v.expires).Format(time.RFC3339), remedy)
 	}
 	if Find(tx, in.ID) == nil {
+		ledger.Append(tx, contracts.LedgerInviteUsed, "", access.SecretID(hash), ops.Object{}.Text("member_id", in.ID))
 		v.used++
 		invites.Put(tx, key, v)
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 )
@@ -124,13 +125,12 @@ func Admit(tx *store.Tx, in Member, replaces string) error {
 		return contracts.ErrInvalid.Errorf("a member needs an id and a name")
 	}
 	m := &member{joinedAt: tx.Now}
-	if old := members.Get(tx, store.K().Tail(in.ID)); old != nil {
+	old := members.Get(tx, store.K().Tail(in.ID))
+	if old != nil {
 		if old.state != Active {
 			return contracts.ErrDenied.Errorf("member %q has left or was removed: move its data folder away, and join again", old.name)
 		}
 		m = old
-	} else {
-		tx.Emit(store.Event{Type: "member.joined", Subject: in.ID})
 	}
 	if replaces != "" && replaces != in.ID {
 		Advance(tx, replaces, Leaving)
@@ -144,6 +144,9 @@ func Admit(tx *store.Tx, in Member, replaces string) error {
 		m.capacity = append(m.capacity, resource{name, in.Capacity[name]})
 	}
 	members.Put(tx, store.K().Tail(in.ID), m)
+	if old == nil {
+		ledger.Append(tx, contracts.LedgerMemberJoined, "", in.ID, ops.Object{}.Text("name", m.name))
+	}
 	return nil
 }
 
@@ -186,7 +189,7 @@ func Advance(tx *store.Tx, id string, to State) {
 	m.state = to
 	members.Put(tx, key, m)
 	if to == Removed {
-		tx.Emit(store.Event{Type: "member.removed", Subject: id})
+		ledger.Append(tx, contracts.LedgerMemberRemoved, "", id, ops.Object{}.Text("name", m.name))
 	}
 }
 

@@ -59,6 +59,9 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 	if err := t.place(tx, c, in.CauseRef, r, by); err != nil {
 		return nil, err
 	}
+	if err := r.inherit(tx, c, t); err != nil {
+		return nil, err
+	}
 	for _, id := range in.DependsOn {
 		dependency, err := find(tx, "depends_on", id)
 		if err != nil {

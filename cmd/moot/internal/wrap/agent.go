@@ -78,7 +78,7 @@ func Become(ctx context.Context, cfg client.Config, name string, hidden []string
 
 // defaultName is the same on every run, so the agent finds its private state again.
 func defaultName(person, domain string) string {
-	if domain == contracts.DefaultDomain {
+	if domain == contracts.DefaultDomain && !strings.Contains(person, "@") {
 		return person + "-agent"
 	}
 	return person + "-agent@" + domain
