@@ -14,7 +14,7 @@ func (a *app) event() *cobra.Command {
 			func(out contracts.OneEvent) {
 				a.screen.Fields("seq", count(out.Event.Seq), "type", out.Event.EventType, "time", moment(out.Event.Time))
 			}),
-		operation(a, contracts.EventList, verb{"list [TYPES...]", "types", "moot event list\nmoot event list 'task.*' --after 120"},
+		operation(a, contracts.EventList, verb{"list [TYPES...]", "types", "moot event list\nmoot event list 'task.*' --all"},
 			func(page contracts.EventPage) { rows(contracts.Page[contracts.Event]{Items: page.Items}) }),
 		a.eventTail(),
 	)

@@ -18,7 +18,7 @@ const tailBack = 10
 func (a *app) eventTail() *cobra.Command {
 	call := a.define(contracts.EventStream.Operation, verb{"tail [TYPES...]", "types",
 		"moot event tail\nmoot event tail 'task.*' order.paid --after now --json"})
-	call.Short = "Print events as they happen."
+	call.Short, call.Aliases = "Print events as they happen.", []string{"stream"}
 	call.Long = strings.Replace(call.Long, contracts.EventStream.Help(), call.Short+
 		" Each is one line, and comes once and in order, also when nodes fail: with several in --addr it goes on at another.", 1)
 	call.Flag("after").Usage = `start behind this seq, or "now"; if left out, with those among the domain's last 10 events`

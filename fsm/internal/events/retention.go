@@ -45,16 +45,6 @@ func load(tx *store.Tx, seq uint64) *record {
 	return others.Get(tx, keyOf(seq))
 }
 
-// Find returns an event by its seq, unless its retention has ended. It does not
-// ask who may see it.
-func Find(tx *store.Tx, seq uint64) (_ Recorded, kept bool) {
-	r := load(tx, seq)
-	if r == nil {
-		return Recorded{}, false
-	}
-	return Recorded{Seq: seq, Type: r.eventType(), record: r}, true
-}
-
 // FollowRetention is the reaction that applies a new retention to the events
 // that are there already.
 func FollowRetention(tx *store.Tx, e store.Event) error {
