@@ -43,7 +43,7 @@ func (w *worker) work(task contracts.Task, asked time.Time) (grant, error) {
 }
 
 func (w *worker) contextOf(task contracts.Task, hold *client.Hold) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(hold.Context())
+	ctx, cancel := context.WithCancelCause(client.WithTraceParent(hold.Context(), string(task.TraceParent)))
 	unlink := context.AfterFunc(w.working, func() { cancel(ErrStopped) })
 	cancelTimer := func() {}
 	if deadline := task.Request.Deadline; deadline != nil {
@@ -72,6 +72,7 @@ func (w *worker) guard(ctx context.Context, job *Job) (result Result, err error)
 func (w *worker) finish(task contracts.Task, completion contracts.CompleteTask) (grant, error) {
 	ctx, end := w.parting()
 	defer end()
+	ctx = client.WithTraceParent(ctx, string(task.TraceParent))
 	next, err := w.complete(ctx, task, completion)
 	if isAny(err, contracts.ErrInvalid, contracts.ErrTooLarge, contracts.ErrInternal) {
 		completion = failure(fmt.Errorf("the swarm refused the result: %w", err))
@@ -101,13 +102,19 @@ func (w *worker) complete(ctx context.Context, task contracts.Task, completion c
 	}
 	next := grant{asked: time.Now()}
 	final := func(err error) bool { return cannotHeal(err) || errors.Is(err, contracts.ErrInternal) }
-	err := w.persist(ctx, final, func(key client.Option) error {
+	try := func(key client.Option) error {
 		completed, err := w.clientFor(task).TaskComplete(ctx, completion, key)
 		if err == nil && completed.Next != nil {
 			next.tasks = completed.Next.Tasks
 		}
 		return err
-	})
+	}
+	err := w.persist(ctx, final, try)
+	if completion.Next != nil && errors.Is(err, contracts.ErrDenied) {
+		// A worker that may claim no more can still hand in what it has done.
+		completion.Next = nil
+		err = w.persist(ctx, final, try)
+	}
 	return next, err
 }
 

@@ -21,7 +21,7 @@ func (r *remote) CallAll(ctx context.Context, calls []contracts.Call) ([]contrac
 	replies := make([]contracts.Reply, len(calls))
 	fit := make([]outgoing, 0, len(calls))
 	for i, call := range calls {
-		if out, err := r.prepare(call); err != nil {
+		if out, err := r.prepare(ctx, call); err != nil {
 			replies[i].Error = contracts.AsError(err)
 		} else {
 			fit = append(fit, out)

@@ -11,7 +11,7 @@ import (
 // Call sends a call merged with others, and without its wait. Only if it would
 // have waited does it go again, alone and under the same key.
 func (r *remote) Call(ctx context.Context, call contracts.Call) (json.RawMessage, error) {
-	out, err := r.prepare(call)
+	out, err := r.prepare(ctx, call)
 	if err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func WithFence(fence uint64) Option { return Option{fence: fence} }
 
 // Call runs an operation by its name, with its input and output as JSON.
 func (c *Client) Call(ctx context.Context, op string, input json.RawMessage, opts ...Option) (json.RawMessage, error) {
-	call := contracts.Call{Domain: c.domain, Op: op, Input: input}
+	call := contracts.Call{Domain: c.domain, Op: op, Input: input, TraceParent: TraceParent(ctx)}
 	if c.fence != 0 {
 		if known, err := contracts.Lookup(op); err != nil || (known.Writes() || c.builtin) && !known.SwarmWide() {
 			call.Fence = c.fence

@@ -2,6 +2,8 @@ package client
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"strconv"
 	"strings"
 	"time"
@@ -23,7 +25,7 @@ type outgoing struct {
 }
 
 // prepare refuses what would spoil a whole batch, and gives a write its key.
-func (r *remote) prepare(call contracts.Call) (outgoing, error) {
+func (r *remote) prepare(ctx context.Context, call contracts.Call) (outgoing, error) {
 	op, unknownOp := contracts.Lookup(call.Op)
 	if unknownOp != nil && contracts.CheckName("op", call.Op) != nil {
 		return outgoing{}, unknownOp
@@ -45,6 +47,7 @@ func (r *remote) prepare(call contracts.Call) (outgoing, error) {
 			return outgoing{}, err
 		}
 	}
+	call.TraceParent = string(contracts.ParseTraceParent(cmp.Or(call.TraceParent, TraceParent(ctx))))
 	out := outgoing{call, op}
 	if out.writes() && out.Key == "" {
 		const sixDigits = 36 * 36 * 36 * 36 * 36 // so that later keys sort later
@@ -86,7 +89,9 @@ func (o *outgoing) wait() time.Duration {
 }
 
 // size is at least what appendTo adds, with a comma.
-func (o *outgoing) size() int { return 96 + len(o.Input) + 2*(len(o.Op)+len(o.Domain)+len(o.Key)) }
+func (o *outgoing) size() int {
+	return 96 + len(o.Input) + 2*(len(o.Op)+len(o.Domain)+len(o.Key)+len(o.TraceParent))
+}
 
 func (o *outgoing) appendTo(b []byte, noWait bool) []byte {
 	b = appendString(b, `{"op":`, o.Op)
@@ -98,6 +103,9 @@ func (o *outgoing) appendTo(b []byte, noWait bool) []byte {
 	}
 	if o.Fence != 0 {
 		b = strconv.AppendUint(append(b, `,"fence":`...), o.Fence, 10)
+	}
+	if o.TraceParent != "" {
+		b = appendString(b, `,"traceparent":`, o.TraceParent)
 	}
 	if o.NoWait || noWait {
 		b = append(b, `,"no_wait":true`...)

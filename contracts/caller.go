@@ -31,6 +31,8 @@ type Call struct {
 	Key    string          `json:"key,omitzero" help:"An idempotency key: a repeat of the write gets the first answer."`
 	Fence  uint64          `json:"fence,omitzero" help:"The write happens only if this lease is still the caller's."`
 	NoWait bool            `json:"no_wait,omitzero" help:"Answer at once, whatever wait the input asks for."`
+
+	TraceParent string `json:"traceparent,omitzero" help:"A W3C traceparent: the parent of the call's span. One that is not valid is ignored."`
 }
 
 // Reply is the outcome of one call of a batch: an output or an error.
@@ -38,6 +40,8 @@ type Reply struct {
 	Output    json.RawMessage `json:"output,omitzero" help:"The operation's output."`
 	Error     *Error          `json:"error,omitzero" help:"Why the call failed."`
 	WouldWait bool            `json:"would_wait,omitzero" help:"Only no_wait kept the call from waiting. To wait, send it again without, under the same key."`
+
+	TraceParent TraceParent `json:"traceparent,omitzero" help:"The span of the call, if it came with a traceparent or the node exports spans."`
 }
 
 // Batch is the body of POST /v1/batch.

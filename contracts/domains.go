@@ -34,6 +34,7 @@ type Domain struct {
 	Retention      Duration `json:"retention" help:"How long finished tasks are kept."`
 	MaxDepth       int      `json:"max_depth" help:"How many levels of children a task may have below it."`
 	MaxDescendants int      `json:"max_descendants" help:"How many descendants one root task may have."`
+	Strict         bool     `json:"strict" help:"Whether it refuses request types and event types that no contract declares."`
 	UsableTier     Tier     `json:"usable_tier" help:"The lowest tier of knowledge that agents build on."`
 }
 
@@ -68,6 +69,7 @@ type SetDomain struct {
 	Retention      *Duration `json:"retention,omitzero" help:"How long finished tasks are kept (7d at first, at least 1s). It also applies to those that are finished already."`
 	MaxDepth       *int      `json:"max_depth,omitzero" help:"How many levels of children a task may have below it (8 at first, 0 to 1000)."`
 	MaxDescendants *int      `json:"max_descendants,omitzero" help:"How many descendants one root task may have (1000 at first)."`
+	Strict         *bool     `json:"strict,omitzero" help:"Refuse tasks and events of types that no contract declares (false at first)."`
 	UsableTier     Tier      `json:"usable_tier,omitzero" help:"The lowest tier of knowledge that agents build on: candidate (at first), confirmed or approved."`
 }
 

@@ -85,6 +85,7 @@ type Task struct {
 	Member         string          `json:"member,omitzero" help:"The member that the holder said it runs on."`
 	Fence          uint64          `json:"fence,omitzero" help:"The fence of that hold."`
 	LeaseExpiresAt time.Time       `json:"lease_expires_at,omitzero" help:"While claimed: when the lease ends unless it is renewed."`
+	TraceParent    TraceParent     `json:"traceparent,omitzero" help:"While claimed: the W3C traceparent under which the worker continues the trace."`
 	Progress       json.RawMessage `json:"progress,omitzero" help:"What a holder last reported."`
 	Answers        []Answer        `json:"answers,omitzero" help:"The choices that were answered, oldest first."`
 	Result         *Result         `json:"result,omitzero" help:"The result, once it is done; while it is waiting, the question."`

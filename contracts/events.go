@@ -39,7 +39,7 @@ type PublishEvent struct {
 	FormatVersion int             `json:"format_version,omitzero" help:"The version of the payload's format (1)."`
 	Payload       json.RawMessage `json:"payload,omitzero" help:"Any JSON, up to 1 MiB."`
 	CauseRef      string          `json:"cause_ref,omitzero" help:"What led to it, mostly a task. The task of the call's fence, if left out."`
-	TraceID       string          `json:"trace_id,omitzero" help:"That task's, or 32 new hex digits, if left out."`
+	TraceID       string          `json:"trace_id,omitzero" help:"That task's, or that of the call's traceparent, or 32 new hex digits, if left out."`
 }
 
 func (in *PublishEvent) prepare() error {

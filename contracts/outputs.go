@@ -75,6 +75,12 @@ func cutOutputs(data []byte) (replies []Reply, ok bool) {
 		}
 		reply := Reply{Output: rest[:size:size]}
 		data, reply.WouldWait = bytes.CutPrefix(rest[size:], []byte(`,"would_wait":true`))
+		if rest, ok := bytes.CutPrefix(data, []byte(`,"traceparent":"`)); ok && len(rest) > traceParentBytes && rest[traceParentBytes] == '"' {
+			if reply.TraceParent = ParseTraceParent(string(rest[:traceParentBytes])); reply.TraceParent == "" || rest[0] != '0' || rest[1] != '0' {
+				return nil, false
+			}
+			data = rest[traceParentBytes+1:]
+		}
 		replies = append(replies, reply)
 	}
 	return replies, len(replies) > 0 && string(bytes.TrimSpace(data)) == `}]}`

@@ -34,7 +34,7 @@ type SubmitTask struct {
 	FormatVersion  int             `json:"format_version,omitzero" help:"The version of the payload's format (1)."`
 	DomainID       string          `json:"domain_id,omitzero" help:"If given, it must be the call's domain."`
 	Requester      Requester       `json:"requester,omitzero" help:"If it names an account, that must be the caller's."`
-	TraceID        string          `json:"trace_id,omitzero" help:"The parent's, or 32 new hex digits, if left out."`
+	TraceID        string          `json:"trace_id,omitzero" help:"The parent's, or that of the call's traceparent, or 32 new hex digits, if left out."`
 	ThreadID       string          `json:"thread_id,omitzero" help:"The conversation that it belongs to."`
 	CauseRef       string          `json:"cause_ref,omitzero" help:"The parent task. A child inherits its trace, and ends no later than its deadline."`
 	Deadline       When            `json:"deadline,omitzero" help:"A time or a duration, at which the task is done as partial."`

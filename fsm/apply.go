@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/store"
 )
@@ -40,6 +39,8 @@ type Result struct {
 	// Granted says that the call was given leases. If its answer cannot be
 	// delivered, the node proposes Undeliver.
 	Granted bool
+	// Unchecked says that the call was refused only for want of a Verdict.
+	Unchecked bool
 }
 
 // Commit is what one entry did.
@@ -75,9 +76,10 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		}
 		tx.Now, tx.Since, tx.Version = e.Time, e.Since, max(e.Version, 1)
 		leases.WatchClock(tx)
-		var memo access.Memo
+		declared := tx.Changes(store.ContractTypes)
+		var shared memo
 		for i, data := range e.Commands {
-			result, err := m.applyCommand(tx, &memo, data, answer)
+			result, err := m.applyCommand(tx, &shared, data, answer)
 			if err != nil {
 				return fmt.Errorf("log entry %d: %w; upgrade this node to the release that the leader runs", e.Index, err)
 			}
@@ -90,6 +92,9 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		if commit.RosterChanged = tx.Wrote(store.Members) || tx.Wrote(store.Swarms); commit.RosterChanged {
 			next.readRoster(tx)
 		}
+		if tx.Changes(store.ContractTypes) != declared {
+			next.readContracts(tx)
+		}
 		return nil
 	})
 	if err != nil {
@@ -101,7 +106,7 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 
 // applyCommand fails only if other nodes may know better what the bytes mean.
 // Bytes that are malformed for all of them are refused, and stop nobody.
-func (m *Machine) applyCommand(tx *store.Tx, memo *access.Memo, data []byte, answer bool) (Result, error) {
+func (m *Machine) applyCommand(tx *store.Tx, memo *memo, data []byte, answer bool) (Result, error) {
 	var c Command
 	if err := c.decode(data); errors.Is(err, ErrUnknownCommand) {
 		return Result{}, err

@@ -17,6 +17,7 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/subscriptions"
 	"github.com/moot/moot/fsm/internal/tasks"
+	"github.com/moot/moot/fsm/internal/terms"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
@@ -57,6 +58,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	tasks.Register(r, l.unfinishedTasks)
 	locks.Register(r)
 	state.Register(r)
+	terms.Register(r, tasks.WakeClaims)
 	ledger.Register(r)
 	feed.Register(r)
 	subscriptions.Register(r)

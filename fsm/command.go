@@ -40,6 +40,10 @@ type Command struct {
 	// place. A repeat under the same key gives the first nonce.
 	Nonce      [16]byte `json:"n"`
 	SecretHash [32]byte `json:"h"`
+	// Trace is the span of the call, if it has one.
+	Trace contracts.TraceParent `json:"r"`
+	// Verdict is the leader's answer to the command's Question, if it has one.
+	Verdict Verdict `json:"v"`
 
 	// Input points at the operation's checked input.
 	Input contracts.Input

@@ -44,10 +44,10 @@ func (m *Machine) Probe(c Command, now int64) (result Result, applied uint64) {
 	err := m.store.Rehearse(func(tx *store.Tx) error {
 		tx.Now, tx.Since, tx.Version = now, now, max(roster.Version(tx), 1)
 		applied = tx.Applied()
-		if result = m.write(tx, new(access.Memo), &c, false); len(result.WaitOn) == 0 || tx.Writes() > 0 {
+		if result = m.write(tx, new(memo), &c, false); len(result.WaitOn) == 0 || tx.Writes() > 0 {
 			result = Result{Err: result.Err}
 		} else if result.Err == nil {
-			result = m.write(tx, new(access.Memo), &c, true)
+			result = m.write(tx, new(memo), &c, true)
 		}
 		return nil
 	})

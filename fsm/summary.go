@@ -33,6 +33,8 @@ type summary struct {
 	due      int64
 	hasTimer bool
 	horizon  int64
+	// contracted has the names of the domains that have a contract.
+	contracted map[string]bool
 }
 
 func (m *Machine) summarize() error {
@@ -40,6 +42,7 @@ func (m *Machine) summarize() error {
 		s := new(summary)
 		s.readRoster(tx)
 		s.readTimers(tx)
+		s.readContracts(tx)
 		m.summary.Store(s)
 		return nil
 	})

@@ -15,14 +15,14 @@ import (
 
 // write takes one command through its steps: authorize, look the key up, check
 // the fence, run, record, and answer.
-func (m *Machine) write(tx *store.Tx, memo *access.Memo, c *Command, answer bool) Result {
+func (m *Machine) write(tx *store.Tx, memo *memo, c *Command, answer bool) Result {
 	h := m.registry.Handler(c.Op)
 	if h == nil || h.Run == nil || c.System != (h.Op == nil) {
 		return refusal(contracts.ErrInvalid.Errorf("%.64q is not a write of the state machine, so it has no place in the log", c.Op))
 	}
 	tx.StartCommand()
 	tx.Bind(store.Swarm)
-	call := &ops.Call{Fence: c.Fence, Seed: c.Seed, Nonce: c.Nonce, SecretHash: c.SecretHash}
+	call := &ops.Call{Fence: c.Fence, Seed: c.Seed, Nonce: c.Nonce, SecretHash: c.SecretHash, Trace: c.Trace, Verdict: c.Verdict}
 	var (
 		receipt store.Record
 		refused error
@@ -30,18 +30,18 @@ func (m *Machine) write(tx *store.Tx, memo *access.Memo, c *Command, answer bool
 	)
 	err := tx.Try(func() (err error) {
 		if !c.System {
-			if call.Caller, err = authorize(tx, memo, c, h.Op); err != nil {
+			if call.Caller, err = authorize(tx, &memo.Memo, c, h.Op); err != nil {
 				return err
 			}
 		}
-		domain = tx.Domain()
+		domain, call.NoTerms = tx.Domain(), !c.System && memo.terms.None(tx)
 		receipt, refused = m.runOnce(tx, h, c, call)
 		return nil
 	})
 	if err != nil {
 		return refusal(m.registry.Explain(err))
 	}
-	result := Result{Err: contracts.AsError(refused), WaitOn: waitKeys(call), Granted: refused == nil && len(call.Granted) > 0}
+	result := Result{Err: contracts.AsError(refused), WaitOn: waitKeys(call), Granted: refused == nil && len(call.Granted) > 0, Unchecked: call.Unchecked}
 	if answer && refused == nil {
 		tx.Bind(domain)
 		result.Output, result.Err = m.answer(tx, h, call, c.Input, receipt)

@@ -24,6 +24,7 @@ import (
 	"github.com/moot/moot/node/internal/listen"
 	"github.com/moot/moot/node/internal/roster"
 	"github.com/moot/moot/node/internal/route"
+	"github.com/moot/moot/node/internal/schemas"
 	"github.com/moot/moot/node/internal/waiting"
 	"github.com/moot/moot/proof"
 )
@@ -64,7 +65,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	if err := m.openLog(); err != nil {
 		return errors.Join(err, m.pool.Close())
 	}
-	m.desk = &leader.Desk{Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.full.Load}
+	m.desk = &leader.Desk{Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.full.Load, Judge: schemas.NewJudge(n.state.Schema)}
 	m.keeper = &roster.Keeper{Self: n.ID(), Log: m.log, State: n.state, Desk: m.desk, Answers: m.answers, Logger: n.cfg.Logger}
 	m.router = route.New(n.ID(), m.log, m.desk, m.dialer(clusterport.Call))
 	m.door = &calls.Door{

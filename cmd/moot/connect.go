@@ -70,7 +70,7 @@ func (a *app) connected(cmd *cobra.Command, use func(context.Context, *client.Cl
 		return err
 	}
 	defer c.Close()
-	return use(ctx, c)
+	return use(client.WithTraceParent(ctx, os.Getenv(wrap.TraceVariable)), c)
 }
 
 // inherited gives what a wrapper put in the environment, unless the flags lead

@@ -13,7 +13,7 @@ func (a *app) domain() *cobra.Command {
 	show := func(out contracts.OneDomain) {
 		d := out.Domain
 		a.screen.Fields("domain", d.Name, "retention", d.Retention.String(),
-			"max depth", strconv.Itoa(d.MaxDepth), "max descendants", strconv.Itoa(d.MaxDescendants),
+			"strict", yesNo(d.Strict), "max depth", strconv.Itoa(d.MaxDepth), "max descendants", strconv.Itoa(d.MaxDescendants),
 			"usable tier", string(d.UsableTier))
 	}
 	return group("domain", "Create domains and change their settings", "moot domain get",

@@ -24,6 +24,7 @@ type field struct {
 	required   bool
 	texts      []string // as typed, one for each use of the flag
 	orText     bool     // what is not JSON is a string
+	orFile     bool     // what does not look like JSON names a file
 }
 
 func (f *field) flagName() string { return strings.ReplaceAll(f.name, "_", "-") }
@@ -101,6 +102,9 @@ func (f *field) item(text string) ([]byte, error) {
 		}
 		return strconv.AppendInt(nil, n, 10), nil
 	case "json", "jsons":
+		if f.orFile && text != "-" && !json.Valid([]byte(text)) && strings.IndexAny(strings.TrimSpace(text), "{@") != 0 {
+			text = "@" + text
+		}
 		if !f.orText || json.Valid([]byte(text)) {
 			return readJSON(text)
 		}
@@ -173,6 +177,8 @@ func choicesOf(t reflect.Type) []string {
 	switch t {
 	case reflect.TypeFor[contracts.TaskState]():
 		return []string{"queued", "claimed", "waiting", "done", "canceled"}
+	case reflect.TypeFor[contracts.ContractKind]():
+		return []string{"request", "event"}
 	case reflect.TypeFor[contracts.ResultStatus]():
 		return []string{"ok", "partial", "needs_user", "failed"}
 	case reflect.TypeFor[contracts.Role]():

@@ -67,6 +67,9 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// Also where no route reads the body: net/http then does, to discard it.
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(d.stall))
 	}
+	if parent := traceParent(r.Header); parent != "" {
+		w.Header()[traceHeader] = []string{parent} // unless the call gets a span of its own
+	}
 	if err := d.route(w, r); err != nil {
 		d.refuse(w, r, err)
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 
@@ -29,6 +30,11 @@ func (d *door) serveBatch(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if parent := traceParent(r.Header); parent != "" {
+		for i := range batch.Calls {
+			batch.Calls[i].TraceParent = cmp.Or(batch.Calls[i].TraceParent, parent)
+		}
+	}
 	replies, err := d.As(token).CallAll(r.Context(), batch.Calls)
 	if err != nil {
 		return interrupted(err, true)
@@ -48,6 +54,8 @@ var (
 	errorOpen    = []byte(`,{"error":`)
 	replyClose   = []byte(`}`)
 	waitClose    = []byte(`,"would_wait":true}`)
+	traceOpen    = []byte(`,"traceparent":"`)
+	traceClose   = []byte(`"}`)
 	emptyObject  = []byte(`{}`)
 )
 
@@ -67,6 +75,9 @@ func (d *door) pieces(replies []contracts.Reply) [][]byte {
 		}
 		if reply.WouldWait {
 			end = waitClose
+		}
+		if reply.TraceParent != "" { // which needs no escapes
+			end = slices.Concat(end[:len(end)-1], traceOpen, []byte(reply.TraceParent), traceClose)
 		}
 		pieces = append(pieces, open, value, end)
 	}

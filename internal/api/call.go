@@ -14,6 +14,7 @@ import (
 const (
 	keyHeader   = "Idempotency-Key"
 	fenceHeader = "Moot-Fence"
+	traceHeader = "Traceparent"
 )
 
 // serveCall serves /v1/OPERATION and /v1/DOMAIN/OPERATION.
@@ -33,7 +34,7 @@ func (d *door) serveCall(w http.ResponseWriter, r *http.Request, path string) er
 	if err != nil {
 		return err
 	}
-	call := contracts.Call{Domain: domain, Op: op.Name()}
+	call := contracts.Call{Domain: domain, Op: op.Name(), TraceParent: traceParent(r.Header)}
 	if call.Key, call.Fence, err = conditions(r.Header); err != nil {
 		return err
 	}
@@ -48,11 +49,25 @@ func (d *door) serveCall(w http.ResponseWriter, r *http.Request, path string) er
 	if op.Streams() {
 		return d.serveStream(w, r, d.As(token), op, call)
 	}
-	output, err := d.As(token).Call(r.Context(), call)
+	replies, err := d.As(token).CallAll(r.Context(), []contracts.Call{call})
 	if err != nil {
 		return interrupted(err, op.Writes())
 	}
-	return d.deliver(w, op.Writes, output)
+	if span := replies[0].TraceParent; span != "" {
+		w.Header()[traceHeader] = []string{string(span)}
+	}
+	if problem := replies[0].Error; problem != nil {
+		return problem
+	}
+	return d.deliver(w, op.Writes, replies[0].Output)
+}
+
+// traceParent gives none for a header that is not valid or comes twice, as W3C says.
+func traceParent(header http.Header) string {
+	if values := header[traceHeader]; len(values) == 1 {
+		return string(contracts.ParseTraceParent(values[0]))
+	}
+	return ""
 }
 
 func resolve(path string) (op *contracts.Operation, domain string, err error) {

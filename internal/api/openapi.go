@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -96,6 +97,8 @@ func OpenAPI(version string) ([]byte, error) {
 			Description: `The domain. The first is named "default".`},
 		"key": {Name: keyHeader, In: "header", Schema: &schema{Type: "string"},
 			Description: "For 24 hours, a repeat by the same account gets the first answer, on any node."},
+		"trace": {Name: "traceparent", In: "header", Schema: &schema{Type: "string"},
+			Description: "W3C trace context: the parent of the call's span. The answer has that span in the same header."},
 		"fence": {Name: fenceHeader, In: "header", Schema: &schema{Type: "integer", Format: "int64", Minimum: new(1)},
 			Description: "The write happens only if this lease is still the caller's."},
 	}
@@ -119,6 +122,7 @@ func pathOf(c *catalog, op *contracts.Operation) pathItem {
 	if !op.SwarmWide() {
 		post.Parameters = []parameter{{Ref: "#/components/parameters/domain"}}
 	}
+	post.Parameters = slices.Clip(append(post.Parameters, parameter{Ref: "#/components/parameters/trace"}))
 	get, body := post, contentOf("", jsonType, c.describe(op.InputType(), asInput))
 	post.RequestBody = &body
 	for _, f := range fieldsOf(op.InputType()) {

@@ -25,6 +25,7 @@ type settings struct {
 	retention      int64
 	maxDepth       int
 	maxDescendants int
+	strict         bool
 	usableTier     contracts.Tier
 }
 
@@ -33,13 +34,14 @@ func (s *settings) Fields(c *store.Codec) {
 	store.Int(c, 2, &s.retention)
 	store.Int(c, 3, &s.maxDepth)
 	store.Int(c, 4, &s.maxDescendants)
+	store.Bool(c, 5, &s.strict)
 	store.String(c, 6, &s.usableTier)
 }
 
 func (s *settings) show() contracts.Domain {
 	return contracts.Domain{
 		Name: s.name, Retention: contracts.Duration(time.Duration(s.retention) * time.Microsecond),
-		MaxDepth: s.maxDepth, MaxDescendants: s.maxDescendants,
+		MaxDepth: s.maxDepth, MaxDescendants: s.maxDescendants, Strict: s.strict,
 		UsableTier: cmp.Or(s.usableTier, contracts.TierCandidate),
 	}
 }
@@ -103,6 +105,9 @@ func setDomain(tx *store.Tx, c *ops.Call, in *contracts.SetDomain) (*settings, e
 	s := domainSettings.Get(tx, nil)
 	if in.Retention != nil {
 		s.retention = ops.Micros(*in.Retention)
+	}
+	if in.Strict != nil {
+		s.strict = *in.Strict
 	}
 	if in.MaxDepth != nil {
 		s.maxDepth = *in.MaxDepth

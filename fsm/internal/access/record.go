@@ -60,6 +60,7 @@ func recordSettings(tx *store.Tx, by string, d contracts.Domain) {
 		Text("retention", d.Retention.String()).
 		Number("max_depth", int64(d.MaxDepth)).
 		Number("max_descendants", int64(d.MaxDescendants)).
+		Bool("strict", d.Strict).
 		Text("usable_tier", string(d.UsableTier)))
 }
 

@@ -18,6 +18,9 @@ type role struct {
 	allowedTypes []string
 }
 
+// HasRole reports whether an account has a role in the transaction's domain.
+func HasRole(tx *store.Tx, account string) bool { return roles.Get(tx, store.K().Tail(account)) != nil }
+
 func (r *role) Fields(c *store.Codec) {
 	store.String(c, 1, &r.role)
 	store.Strings(c, 2, &r.allowedTypes)

@@ -14,6 +14,7 @@ import (
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/terms"
 )
 
 // system is the principal of what no account did.
@@ -102,6 +103,7 @@ type Area struct {
 // Register adds the area's operations.
 func (a *Area) Register(r *ops.Registry) {
 	ops.Write(r, contracts.EventPublish, a.publish, showPublished)
+	ops.Ask(r, contracts.EventPublish, askPublish)
 	ops.Read(r, contracts.EventList, list)
 }
 
@@ -153,9 +155,9 @@ func anyOther(tx *store.Tx) store.WaitKey { return waitKey(tx, "*") }
 
 // Sees decides whether a principal may see events of a type, in the
 // transaction's domain. Every way in which an event leaves asks here.
-func Sees(_ *store.Tx, p *ops.Principal, eventType string) bool {
+func Sees(tx *store.Tx, p *ops.Principal, eventType string) bool {
 	if own := contracts.LookupEventType(eventType); own != nil && !p.May(own.Permission()) {
 		return false
 	}
-	return p.May(contracts.EventList.Permission())
+	return p.May(contracts.EventList.Permission()) && terms.Event(eventType).Reaches(tx, p)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/terms"
 )
 
 // publication is what the input does not say of its event, so that a repeat
@@ -37,10 +38,17 @@ func (a *Area) publish(tx *store.Tx, c *ops.Call, in *contracts.PublishEvent) (_
 		return nil, contracts.ErrDenied.Errorf("only moot itself publishes events of the type %q: put a name of your own before it, as in %q",
 			in.EventType, "app."+in.EventType)
 	}
+	if err := terms.Event(in.EventType).Send(tx, c, in.FormatVersion, "payload", in.Payload); err != nil {
+		return nil, err
+	}
 	task, traceID := a.Cause(tx, c, in.CauseRef)
-	p := &publication{time: tx.Now, traceID: cmp.Or(in.TraceID, traceID, hex.EncodeToString(c.Seed[:])), cause: cmp.Or(in.CauseRef, task)}
+	p := &publication{time: tx.Now, traceID: cmp.Or(in.TraceID, traceID, c.Trace.TraceID(), hex.EncodeToString(c.Seed[:])), cause: cmp.Or(in.CauseRef, task)}
 	p.seq, err = a.add(tx, p.record(c, in), task)
 	return p, err
+}
+
+func askPublish(tx *store.Tx, c *ops.Call, in *contracts.PublishEvent) *ops.Question {
+	return terms.Event(in.EventType).Ask(tx, c, in.FormatVersion, "payload", in.Payload)
 }
 
 func showPublished(_ *store.Tx, c *ops.Call, in *contracts.PublishEvent, p *publication) (*contracts.OneEvent, error) {

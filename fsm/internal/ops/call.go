@@ -19,12 +19,20 @@ type Call struct {
 	// Nonce and SecretHash stand for the secret that the operation mints.
 	Nonce      [16]byte
 	SecretHash [32]byte
+	// Trace is the span of the call, if it has one.
+	Trace contracts.TraceParent
+	// Verdict is the leader's, for Settle.
+	Verdict Verdict
+	// NoTerms says that the domain is known to have no contract, and not to be strict.
+	NoTerms bool
 
 	// WaitOn is set by a handler that could not do its job yet. Its output or
 	// error is the answer if the wait runs out, and is not stored.
 	WaitOn []store.WaitKey
 	// Granted lists the fences of the leases that the call was given.
 	Granted []uint64
+	// Unchecked is set by Settle when the call lacks a verdict.
+	Unchecked bool
 }
 
 // Principal is an account, as it acts through one token in one domain or on

@@ -29,6 +29,8 @@ type Handler struct {
 	Run        func(*store.Tx, *Call, contracts.Input) (store.Record, error)
 	Answer     func(*store.Tx, *Call, contracts.Input, store.Record) (contracts.Output, error)
 	NewReceipt func() store.Record
+	// Ask is nil unless the leader may have to check something first.
+	Ask func(*store.Tx, *Call, contracts.Input) *Question
 }
 
 // Reaction is run for each event of a handler or a timer, after it and in the

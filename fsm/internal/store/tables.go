@@ -73,6 +73,10 @@ const (
 	Subscriptions
 	SubscribedTypes
 
+	ContractTypes
+	ContractVersions
+	ContractSchemas
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -18,6 +18,7 @@ import (
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/tasks"
+	"github.com/moot/moot/fsm/internal/terms"
 )
 
 var subscriptions = store.DomainTable[subscription](store.Subscriptions) // by name
@@ -51,6 +52,11 @@ func find(tx *store.Tx, name string) (*subscription, error) {
 func put(tx *store.Tx, c *ops.Call, in *contracts.PutSubscription) (*saved, error) {
 	if err := tasks.MaySubmit(&c.Caller, in.RequestType); err != nil {
 		return nil, err
+	}
+	if in.RequestType != "" {
+		if err := terms.Request(in.RequestType).SendUnchecked(tx, c, 1); err != nil {
+			return nil, err
+		}
 	}
 	s := subscriptions.Get(tx, store.K().Tail(in.Name))
 	if s == nil {

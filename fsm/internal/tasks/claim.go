@@ -31,6 +31,9 @@ func claim(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks) (*handout, error
 	if c.Caller.Builtin {
 		return claimAnywhere(tx, c, in), nil
 	}
+	if err := mayReceive(tx, c, in); err != nil {
+		return nil, err
+	}
 	fences := take(tx, c, in, 0)
 	if len(fences) == 0 {
 		c.WaitOn = make([]store.WaitKey, 0, len(in.Types)+1)

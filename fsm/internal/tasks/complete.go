@@ -62,6 +62,9 @@ func complete(tx *store.Tx, c *ops.Call, in *contracts.CompleteTask) (*handout, 
 		return nil, contracts.ErrInvalid.Errorf("trace_id is %q, but the task's is %q: leave it out", in.TraceID, t.traceID)
 	}
 	if l != nil {
+		if err := c.Settle(t.askResult(tx, c, in)); err != nil {
+			return nil, err
+		}
 		l.End(tx)
 		t.noteCompletion(tx, content)
 		if err := t.accept(tx, in, r); err != nil {
@@ -70,6 +73,9 @@ func complete(tx *store.Tx, c *ops.Call, in *contracts.CompleteTask) (*handout, 
 	}
 	h := &handout{completed: t.seq}
 	if in.Next != nil {
+		if refused := contracts.AsError(mayReceive(tx, c, in.Next)); refused != nil {
+			return nil, refused.Code.Errorf("in next, %s; the task is not completed until the call is sent without that", refused.Detail)
+		}
 		h.fences = take(tx, c, in.Next, t.size()+r.size())
 	}
 	return h, nil

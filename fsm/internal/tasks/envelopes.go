@@ -33,6 +33,7 @@ type request struct {
 	// retention.
 	dependencies []uint64
 	content      uint64
+	span         contracts.TraceParent // of the call that submitted it, if that had one
 
 	// What made it, if a subscription did.
 	subscription, eventType string
@@ -52,6 +53,7 @@ func (r *request) Fields(c *store.Codec) {
 	store.Strings(c, 10, &r.dependsOn)
 	store.Uints(c, 11, &r.dependencies)
 	store.Uint(c, 12, &r.content)
+	store.String(c, 13, &r.span)
 	store.String(c, 20, &r.subscription)
 	store.String(c, 21, &r.eventType)
 	store.Uint(c, 22, &r.eventSeq)

@@ -18,6 +18,8 @@ type Order struct {
 	Needs   contracts.Permission
 	// Task is checked already. Its CauseRef, if any, makes it an ordinary child.
 	Task contracts.SubmitTask
+	// Verdict is the one that the payload got in the call that stored it.
+	Verdict ops.Verdict
 	// BySwarm lifts the rule on who may send a built-in type.
 	BySwarm bool
 	// Trigger is set if an event sets the task off.
@@ -56,8 +58,11 @@ func (s Submitter) Submit(tx *store.Tx, o Order) (string, error) {
 	// A timer or a reaction has no proposer's randomness, and ids need only differ.
 	seed := sha256.Sum256(store.K().Uint(uint64(tx.Domain())).Int(tx.Now).Uint(tallies.GetOrZero(tx, nil).lastSeq))
 	o.Task.FormatVersion, o.Task.MaxAttempts = cmp.Or(o.Task.FormatVersion, 1), cmp.Or(o.Task.MaxAttempts, contracts.DefaultMaxAttempts)
-	made, err := capacity(s).add(tx, &ops.Call{Caller: caller, Seed: [16]byte(seed[:])}, &o.Task, o.Trigger)
-	if err != nil {
+	call := &ops.Call{Caller: caller, Seed: [16]byte(seed[:]), Verdict: o.Verdict}
+	made, err := capacity(s).add(tx, call, &o.Task, o.Trigger)
+	if call.Unchecked {
+		return "", contracts.ErrConflict.Errorf("the type %q got a schema after this payload was stored: store it again, so that it is checked", o.Task.RequestType)
+	} else if err != nil {
 		return "", err
 	}
 	return load(tx, made.seq).id, nil

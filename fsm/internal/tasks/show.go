@@ -12,7 +12,7 @@ import (
 )
 
 // frameSize bounds the names, numbers and times of a task as JSON.
-const frameSize = 1200
+const frameSize = 1300
 
 // size bounds the task as JSON, but for its result.
 func (t *task) size() int {
@@ -57,6 +57,7 @@ func (t *task) show(tx *store.Tx, c *ops.Call) (out contracts.Task, size int) {
 	out.Holder, out.Worker, out.Member, out.Fence = t.holder, t.worker, t.member, t.fence
 	out.NotBefore, out.FinishedAt = ops.Time(t.notBefore), ops.Time(t.finishedAt)
 	if t.state == claimed {
+		out.TraceParent = t.traceParent(asked.span)
 		out.LeaseExpiresAt = ops.Time(leases.Get(tx, t.fence).Expires)
 	}
 	if t.progressSize != 0 {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
+	"slices"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/terms"
 )
 
 // maxTypesCompared bounds the search for the name that a submitter meant.
@@ -41,9 +43,16 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 		return nil, err
 	}
 	r := newRequest(tx, c, in)
+	// A repeated request_id gets its first outcome, whatever was declared since.
 	if first, err := findFirst(tx, in, r.content); err != nil {
 		return nil, err
 	} else if first != nil {
+		return &submission{seq: first.seq, duplicate: true}, nil
+	}
+	if err := fitsContract(tx, c, in, by); err != nil {
+		return nil, err
+	}
+	if first := absorb(tx, in.DedupKey); first != nil {
 		return &submission{seq: first.seq, duplicate: true}, nil
 	}
 	y := tallies.GetOrZero(tx, nil)
@@ -69,7 +78,7 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 		}
 		r.dependencies = append(r.dependencies, dependency.seq)
 	}
-	if t.traceID == "" {
+	if t.traceID = cmp.Or(t.traceID, c.Trace.TraceID()); t.traceID == "" {
 		t.traceID = hex.EncodeToString(c.Seed[:])
 	}
 	if t.named {
@@ -109,7 +118,7 @@ func newRequest(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask) *request {
 		payload: string(in.RequestPayload), formatVersion: in.FormatVersion, threadID: in.ThreadID,
 		sessionID: cmp.Or(in.Requester.SessionID, c.Caller.TokenID), submittedAt: tx.Now, notBefore: ops.Moment(tx, in.NotBefore),
 		role: c.Caller.Role, learn: c.Caller.Decide(contracts.MayAsk) == contracts.AllowedAndLearns, allowedTypes: c.Caller.AllowedTypes,
-		dependsOn: in.DependsOn,
+		dependsOn: in.DependsOn, span: c.Trace,
 	}
 	// Session and trace are left out: a submitter that starts again has new ones.
 	d := newDigest()
@@ -131,15 +140,22 @@ func findFirst(tx *store.Tx, in *contracts.SubmitTask, content uint64) (*task, e
 			return t, nil
 		}
 	}
-	if in.DedupKey != "" {
-		if n := dedupKeys.Get(tx, store.K().Tail(in.DedupKey)); n != nil {
-			t := load(tx, n.seq)
-			t.duplicates++
-			t.save(tx)
-			return t, nil
-		}
-	}
 	return nil, nil
+}
+
+// absorb counts a submission on the unfinished task with its dedup_key, if any.
+func absorb(tx *store.Tx, dedupKey string) *task {
+	if dedupKey == "" {
+		return nil
+	}
+	n := dedupKeys.Get(tx, store.K().Tail(dedupKey))
+	if n == nil {
+		return nil
+	}
+	t := load(tx, n.seq)
+	t.duplicates++
+	t.save(tx)
+	return t
 }
 
 func showSubmitted(tx *store.Tx, c *ops.Call, _ *contracts.SubmitTask, s *submission) (*contracts.Submitted, error) {
@@ -162,15 +178,17 @@ func showSubmitted(tx *store.Tx, c *ops.Call, _ *contracts.SubmitTask, s *submis
 func unclaimedWarning(tx *store.Tx, kind string) string {
 	var known []string
 	for other := range typesClaimed.Scan(tx, nil) {
-		if other.Tail() != kind {
-			known = append(known, other.Tail())
-		}
+		known = append(known, other.Tail())
 		if len(known) == maxTypesCompared {
 			break
 		}
 	}
 	warning := fmt.Sprintf("nobody has ever claimed tasks of type %q in this domain: start a worker for it", kind)
-	if len(known) > 0 {
+	declared := terms.Names(tx, contracts.ContractRequest)
+	if slices.Contains(declared, kind) {
+		return warning
+	}
+	if known = slices.DeleteFunc(append(known, declared...), func(other string) bool { return other == kind }); len(known) > 0 {
 		warning += fmt.Sprintf(", or check the name (the nearest known is %q)", contracts.Nearest(kind, known))
 	}
 	return warning

@@ -24,6 +24,8 @@ func Register(r *ops.Registry, maxUnfinished int64) {
 	ops.Write(r, contracts.TaskCancel, cancel, showOne[contracts.CancelTask])
 	ops.Write(r, contracts.TaskRetry, limit.retry, showOne[contracts.RetryTask])
 	ops.Write(r, contracts.ChoiceAnswer, answerChoice, showOne[contracts.AnswerChoice])
+	ops.Ask(r, contracts.TaskSubmit, askSubmit)
+	ops.Ask(r, contracts.TaskComplete, askComplete)
 	ops.Read(r, contracts.TaskGet, get)
 	ops.Read(r, contracts.TaskList, list)
 	ops.Read(r, contracts.TaskCount, count)

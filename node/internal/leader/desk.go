@@ -16,6 +16,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/forward"
+	"github.com/moot/moot/node/internal/schemas"
 	"github.com/moot/moot/node/internal/waiting"
 )
 
@@ -24,6 +25,7 @@ type Desk struct {
 	Log   *consensus.Log[fsm.Result]
 	State *fsm.Machine
 	Room  *waiting.Room
+	Judge *schemas.Judge
 	Clock func() time.Time
 	// Full says why the swarm may not grow now, or is nil.
 	Full func() *contracts.Error
@@ -103,7 +105,7 @@ func (d *Desk) write(ctx context.Context, now *reign, calls []forward.Call) ([]f
 			return results, nil
 		}
 	}
-	results, _, err := d.propose(now, calls)
+	results, _, err := d.proposeChecked(now, calls)
 	return results, err
 }
 

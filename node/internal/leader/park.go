@@ -59,7 +59,7 @@ func (d *Desk) attempt(ctx context.Context, now *reign, req forward.Request, las
 	if !req.Write || len(result.WaitOn) > 0 {
 		return []fsm.Result{result}, seen, nil
 	}
-	results, index, err := d.propose(now, req.Calls)
+	results, index, err := d.proposeChecked(now, req.Calls)
 	// A later command of the same entry may have freed what it waits for.
 	return results, index - 1, err
 }

@@ -3,14 +3,10 @@ package wrap
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +18,9 @@ import (
 	"github.com/moot/moot/cmd/moot/internal/procs"
 	"github.com/moot/moot/contracts"
 )
+
+// TraceVariable hands a trace on to a program, as OpenTelemetry names it.
+const TraceVariable = "TRACEPARENT"
 
 // Worker runs a program for each task.
 type Worker struct {
@@ -52,7 +51,7 @@ func (w Worker) Handle(ctx context.Context, job *agents.Job) (agents.Result, err
 			RequestVariable+"="+job.Request.RequestID,
 			"MOOT_REQUEST_TYPE="+job.Request.RequestType,
 			"MOOT_ATTEMPT="+strconv.Itoa(job.Attempt),
-			"TRACEPARENT="+traceParent(job.Request.TraceID)),
+			TraceVariable+"="+string(job.TraceParent)),
 	})
 	if err != nil {
 		w.Broken(err)
@@ -82,18 +81,4 @@ func (w Worker) Handle(ctx context.Context, job *agents.Job) (agents.Result, err
 		return agents.Result{}, errors.New(strings.TrimSuffix(exit.Text+": "+errorTail.text(), ": "))
 	}
 	return resultOf(output.data)
-}
-
-var w3cTraceID = regexp.MustCompile(`^[0-9a-f]{32}$`)
-
-// traceParent starts a span of the task's trace. An id of the submitter's own
-// making is hashed into the form that W3C asks for.
-func traceParent(traceID string) string {
-	if !w3cTraceID.MatchString(traceID) {
-		sum := sha256.Sum256([]byte(traceID))
-		traceID = hex.EncodeToString(sum[:16])
-	}
-	var span [8]byte
-	_, _ = rand.Read(span[:]) // it never fails
-	return fmt.Sprintf("00-%s-%x-01", traceID, span)
 }
