@@ -69,6 +69,9 @@ type Config struct {
 	// LibraryMetrics adds Raft's and memberlist's own figures to /metrics. Those
 	// libraries report to one sink in each process, which this takes over.
 	LibraryMetrics bool
+	// Tracing exports a span for each operation, if OpenTelemetry's standard OTEL_*
+	// variables name a collector. Trace context is passed on without it too.
+	Tracing bool
 	// Logger is silent by default.
 	Logger *slog.Logger
 	// Clock is the wall clock, for tests. The default is time.Now.

@@ -25,7 +25,7 @@ func openStream[In any](ctx context.Context, c *Client, op contracts.Op[In, cont
 	if err != nil {
 		return contracts.Stream{}, contracts.ErrInvalid.Errorf("the input of %s cannot be written as JSON (%v): give text as UTF-8", op.Name(), err)
 	}
-	return streamer.Stream(ctx, contracts.Call{Domain: c.domain, Op: op.Name(), Input: input})
+	return streamer.Stream(ctx, contracts.Call{Domain: c.domain, Op: op.Name(), Input: input, TraceParent: TraceParent(ctx)})
 }
 
 // Stream implements [contracts.Streamer]. It tries again like any read until a
@@ -37,6 +37,9 @@ func (r *remote) Stream(ctx context.Context, call contracts.Call) (contracts.Str
 	}
 	if !op.Streams() {
 		return contracts.Stream{}, contracts.ErrInvalid.Errorf("%s gives no stream: use Call", op.Name())
+	}
+	if call.TraceParent != "" {
+		ctx = WithTraceParent(ctx, call.TraceParent)
 	}
 	if !r.admit() {
 		return contracts.Stream{}, ErrClosed
@@ -86,7 +89,10 @@ func (r *remote) begin(ctx context.Context, n *node, url string, input []byte) (
 	if err != nil {
 		return nil, misdirected(n, "cannot be called (%v): check the address", err)
 	}
-	req.Header = r.header
+	if req.Header = r.header; TraceParent(ctx) != "" {
+		req.Header = r.header.Clone()
+		req.Header.Set("Traceparent", TraceParent(ctx))
+	}
 	resp, err := r.transport.RoundTrip(req)
 	if err != nil {
 		return nil, broken(ctx, n, err, false)

@@ -33,7 +33,7 @@ type Config struct {
 	Labels                     map[string]string
 	Capacity                   map[string]int
 	TLSNames                   []string
-	LibraryMetrics             bool
+	LibraryMetrics, Tracing    bool
 	DiskReserve                uint64
 
 	// API is where the HTTP API listens, and APIPlain that it needs no TLS.

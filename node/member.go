@@ -69,7 +69,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	m.keeper = &roster.Keeper{Self: n.ID(), Log: m.log, State: n.state, Desk: m.desk, Answers: m.answers, Logger: n.cfg.Logger}
 	m.router = route.New(n.ID(), m.log, m.desk, m.dialer(clusterport.Call))
 	m.door = &calls.Door{
-		State: n.state, Router: m.router, Metrics: n.metrics, Clock: n.cfg.Clock,
+		State: n.state, Router: m.router, Metrics: n.metrics, Tracer: n.tracer, Clock: n.cfg.Clock,
 		Handlers: m.handlers(), Dress: m.dress, CaughtUp: m.caughtUp, Listeners: m.machine.listeners, Open: n.open,
 		WebhookSecret: n.WebhookSecret,
 	}

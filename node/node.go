@@ -21,6 +21,7 @@ import (
 	"github.com/moot/moot/node/internal/datadir"
 	"github.com/moot/moot/node/internal/identity"
 	"github.com/moot/moot/node/internal/metrics"
+	"github.com/moot/moot/node/internal/tracing"
 )
 
 const (
@@ -38,6 +39,7 @@ type Node struct {
 	port       *clusterport.Port
 	state      *fsm.Machine
 	metrics    *metrics.Set
+	tracer     *tracing.Tracer
 	advertised string
 	admitted   bool
 
@@ -118,6 +120,7 @@ func (n *Node) shutDown(discard bool) error {
 	n.failure.Do(func() { close(n.done) })
 	n.stop()
 	n.running.Wait()
+	defer n.tracer.Close()
 	var errs []error
 	if m := n.member.Load(); m != nil {
 		if err := errors.Join(m.pool.Close(), m.log.Close()); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/moot/moot/node/internal/clusterport"
 	"github.com/moot/moot/node/internal/datadir"
 	"github.com/moot/moot/node/internal/identity"
+	"github.com/moot/moot/node/internal/tracing"
 )
 
 // Start opens the data folder and the cluster port, joins if it has an invite,
@@ -64,6 +65,9 @@ func (n *Node) start(ctx context.Context) (err error) {
 	}
 	if err := n.startMetrics(); err != nil {
 		return err
+	}
+	if n.cfg.Tracing {
+		n.tracer = tracing.Start(n.cfg.Logger, n.cfg.Release, n.ID())
 	}
 	n.serveAdmin()
 	switch {

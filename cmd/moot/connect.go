@@ -70,7 +70,12 @@ func (a *app) connected(cmd *cobra.Command, use func(context.Context, *client.Cl
 		return err
 	}
 	defer c.Close()
-	return use(client.WithTraceParent(ctx, os.Getenv(wrap.TraceVariable)), c)
+	return use(traced(ctx), c)
+}
+
+// traced puts a command's calls in the trace that its environment names.
+func traced(ctx context.Context) context.Context {
+	return client.WithTraceParent(ctx, os.Getenv(wrap.TraceVariable))
 }
 
 // inherited gives what a wrapper put in the environment, unless the flags lead

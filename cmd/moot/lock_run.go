@@ -57,6 +57,7 @@ func (a *app) runLocked(cmd *cobra.Command, as string, lock contracts.AcquireLoc
 	defer signal.Stop(signals)
 	ctx, stop := a.interruptible(false)
 	defer stop()
+	ctx = traced(ctx)
 	return a.wrapping(ctx, cmd, as, program[0], 0, func(agent *wrap.Agent, watch *procs.Watch) error {
 		code, err := wrap.Locked{Agent: agent, Watch: watch, Args: program, Lock: lock, Signals: signals, Remark: a.screen.Remark}.Run(ctx)
 		if err == nil && code != 0 {

@@ -133,6 +133,8 @@ func (b *batch) finish(p *prepared, took time.Duration) {
 	b.answered += len(p.reply.Output)
 	if !b.builtin || !p.parks() {
 		b.door.Metrics.Call(p.op, code, took)
+		p.reply.TraceParent = p.span.ID
+		p.span.End(code)
 	}
 }
 

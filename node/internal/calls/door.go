@@ -17,6 +17,7 @@ import (
 	"github.com/moot/moot/node/internal/listen"
 	"github.com/moot/moot/node/internal/metrics"
 	"github.com/moot/moot/node/internal/route"
+	"github.com/moot/moot/node/internal/tracing"
 )
 
 // maxRequests bounds the calls and batches under way on one node, parked ones included.
@@ -42,6 +43,7 @@ type Door struct {
 	State    *fsm.Machine
 	Router   *route.Router
 	Metrics  *metrics.Set
+	Tracer   *tracing.Tracer
 	Clock    func() time.Time
 	Handlers Handlers
 	// Dress completes an output that is to be signed, or whose secret has just been filled in.

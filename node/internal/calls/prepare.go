@@ -8,6 +8,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
+	"github.com/moot/moot/node/internal/tracing"
 )
 
 // prepared is a call that is fit to be proposed.
@@ -18,6 +19,7 @@ type prepared struct {
 	wait    time.Duration
 	noWait  bool
 	reply   *contracts.Reply
+	span    tracing.Span
 }
 
 func (c *Caller) prepare(call contracts.Call) (prepared, error) {
@@ -26,6 +28,7 @@ func (c *Caller) prepare(call contracts.Call) (prepared, error) {
 		return prepared{}, err
 	}
 	p := prepared{op: op, noWait: call.NoWait, command: fsm.Command{Op: op.Name(), Token: c.hash}}
+	p.span = c.door.Tracer.Begin(op, call.Domain, call.TraceParent)
 	if !op.SwarmWide() {
 		if p.command.Domain = call.Domain; contracts.CheckName("domain", call.Domain) != nil {
 			return p, contracts.ErrInvalid.Errorf("%s needs the name of a domain, such as %q", op.Name(), contracts.DefaultDomain)
@@ -57,7 +60,7 @@ func (c *Caller) identify(p *prepared, call contracts.Call) error {
 	if call.Fence > contracts.MaxFence || call.Fence != 0 && p.op.SwarmWide() {
 		return contracts.ErrInvalid.Errorf("the call's fence cannot be checked: give a lease's fence, on an operation of its domain")
 	}
-	command.Fence, command.Seed, command.Key = call.Fence, newSeed(), call.Key
+	command.Fence, command.Seed, command.Key, command.Trace = call.Fence, newSeed(), call.Key, p.span.ID
 	if command.Key == "" {
 		command.Key = c.door.keys.next()
 	} else if err := contracts.CheckName("the idempotency key", command.Key); err != nil {

@@ -24,19 +24,14 @@ func (c *Caller) Stream(ctx context.Context, call contracts.Call) (_ contracts.S
 		return contracts.Stream{}, err
 	}
 	p, err := c.prepare(call)
+	defer func() { p.span.End(codeOf(err)) }()
 	if err != nil {
 		return contracts.Stream{}, err
 	}
 	if !p.op.Streams() {
 		return contracts.Stream{}, contracts.ErrInvalid.Errorf("%s gives no stream: call it in the ordinary way", p.op.Name())
 	}
-	defer func(began time.Time) {
-		var code contracts.Code
-		if err != nil {
-			code = contracts.AsError(err).Code
-		}
-		c.door.Metrics.Call(p.op, code, time.Since(began))
-	}(time.Now())
+	defer func(began time.Time) { c.door.Metrics.Call(p.op, codeOf(err), time.Since(began)) }(time.Now())
 	verdict, err := c.door.outputOf(ctx, p.command, false)
 	if err != nil {
 		return contracts.Stream{}, err
@@ -55,6 +50,13 @@ func (c *Caller) Stream(ctx context.Context, call contracts.Call) (_ contracts.S
 	}
 	stream, _ := out.(*contracts.Stream) // as declared
 	return contracts.Stream{ReadCloser: &guarded{stream.ReadCloser, ctx, c.door, p.command}}, nil
+}
+
+func codeOf(err error) contracts.Code {
+	if err == nil {
+		return ""
+	}
+	return contracts.AsError(err).Code
 }
 
 // guarded ends a stream with its caller, its token or its node. A handler must
