@@ -71,6 +71,12 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	do("ann", "lock.acquire", `{"name": "broken"}`)
 	do("owner", "lock.break", `{"name": "broken"}`)
 	do("ann", "lock.acquire", `{"names": ["x", "y"], "slots": 2}`)
+	s.call(withKey(s.judged(s.command("owner", "contract.put",
+		`{"kind": "request", "name": "z", "schema": true, "result_schema": {}, "senders": ["ann"], "receivers": ["role:agent"]}`), ""), "~contract"))
+	do("lee@ops", "domain.set", `{"strict": true}`)
+	traced := s.command("ann", "task.submit", `{"request_type": "traced"}`)
+	traced.Trace = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
+	s.call(traced)
 	do("ann", "state.put", `{"key": "k", "value": 5}`)
 	do("ann", "state.delete", `{"key": "k"}`)
 	do("ann", "state.put", `{"key": "k", "value": 6}`)

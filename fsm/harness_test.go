@@ -119,6 +119,17 @@ func (s *swarm) command(who, name, input string) Command {
 	return c
 }
 
+// judged gives a command the leader's verdict, with this fault or none.
+func (s *swarm) judged(c Command, fault string) Command {
+	s.t.Helper()
+	q := s.m.Ask(c, s.now)
+	if q == nil {
+		s.t.Fatalf("the leader has no question about this call")
+	}
+	c.Verdict = Verdict{Basis: q.Basis, Fault: fault}
+	return c
+}
+
 func withKey(c Command, key string) Command {
 	c.Key, c.KeyMadeUp = key, strings.HasPrefix(key, contracts.MadeUpKeyPrefix)
 	return c
@@ -232,6 +243,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.Accounts), byte(store.Tokens), byte(store.TokensByAccount), byte(store.DomainNames), byte(store.DomainSettings),
 		byte(store.Roles), byte(store.Memberships), byte(store.Swarms), byte(store.Members), byte(store.Fences),
 		byte(store.TaskTally), byte(store.TaskTypesClaimed), byte(store.PrivateState), byte(store.PrivateVersions),
+		byte(store.ContractTypes), byte(store.ContractVersions), byte(store.ContractSchemas),
 		byte(store.EventSpans),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})

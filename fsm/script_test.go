@@ -153,6 +153,8 @@ func (s *story) parse(action string) Command {
 		switch name, value, _ := strings.Cut(option, "="); name {
 		case "key":
 			c = withKey(c, value)
+		case "verdict":
+			c = s.judged(c, strings.TrimPrefix(value, "fits"))
 		case "secret":
 			c.SecretHash = tokenOf(value)
 		case "fence":
