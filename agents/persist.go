@@ -3,7 +3,6 @@ package agents
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -19,7 +18,7 @@ const (
 // persist repeats a write until it succeeds, ctx ends or its error is final.
 // All tries have one key, so a task whose grant was lost on the way is found.
 func (w *worker) persist(ctx context.Context, final func(error) bool, try func(key client.Option) error) error {
-	key := client.WithKey(fmt.Sprintf("%s%s.%012x", contracts.MadeUpKeyPrefix, w.run, w.keys.Add(1)))
+	key := client.WithKey(w.keys.Next())
 	for pause := firstPause; ; pause = min(2*pause, maxPause) {
 		err := try(key)
 		if err == nil && w.outage.CompareAndSwap(true, false) {

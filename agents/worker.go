@@ -9,7 +9,6 @@ package agents
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"log/slog"
@@ -65,9 +64,7 @@ type worker struct {
 	claim  contracts.ClaimTasks
 	log    *slog.Logger
 	outage atomic.Bool // shared by the slots, so that the log tells of it once
-	// Idempotency keys are run and a count: rising keys are cheap to look up.
-	run  string
-	keys atomic.Uint64
+	keys   contracts.MadeUpKeys
 
 	claiming context.Context // ends when the worker is told to stop
 	working  context.Context // ends after the grace
@@ -80,7 +77,6 @@ type worker struct {
 // a revoked token, a role that may not claim, or a Config that is not valid.
 func Run(ctx context.Context, c *client.Client, cfg Config, handle Handler) error {
 	w := &worker{
-		run:    rand.Text()[:16],
 		client: c, handle: handle, log: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 		claim: contracts.ClaimTasks{
 			Types: cfg.Types, Lease: contracts.Duration(cmp.Or(cfg.Lease, contracts.DefaultLease)),

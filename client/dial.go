@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"net"
@@ -76,7 +75,6 @@ func Dial(cfg Config) (*Client, error) {
 		},
 		patience:  cmp.Or(cfg.Patience, defaultPatience),
 		recalling: make(chan struct{}, 32),
-		keyPrefix: contracts.MadeUpKeyPrefix + rand.Text()[:16] + ".",
 	}
 	for _, addr := range cfg.Addrs {
 		base, err := parseAddr(addr, cfg.AllowPlainHTTP)

@@ -50,9 +50,7 @@ func (r *remote) prepare(ctx context.Context, call contracts.Call) (outgoing, er
 	call.TraceParent = string(contracts.ParseTraceParent(cmp.Or(call.TraceParent, TraceParent(ctx))))
 	out := outgoing{call, op}
 	if out.writes() && out.Key == "" {
-		const sixDigits = 36 * 36 * 36 * 36 * 36 // so that later keys sort later
-		var key [32]byte
-		out.Key = string(strconv.AppendUint(append(key[:0], r.keyPrefix...), sixDigits+r.keys.Add(1), 36))
+		out.Key = r.keys.Next()
 	}
 	return out, nil
 }

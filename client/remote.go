@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/moot/moot/contracts"
 )
 
 // ErrClosed is in the error of a call that [Client.Close] ended or refused.
@@ -21,8 +23,7 @@ type remote struct {
 	header    http.Header
 	patience  time.Duration
 	recalling chan struct{} // a place for each recall under way
-	keyPrefix string
-	keys      atomic.Uint64
+	keys      contracts.MadeUpKeys
 
 	nodes   []*node
 	current atomic.Pointer[node] // nil until the first node fails

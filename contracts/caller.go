@@ -17,12 +17,6 @@ type Caller interface {
 	CallAll(ctx context.Context, calls []Call) ([]Reply, error)
 }
 
-// MadeUpKeyPrefix starts an idempotency key that a node or a client made up
-// for its own retries. Such a key lasts 10 minutes and not 24 hours, and counts
-// against no quota. The swarm looks such keys up fastest if they rise: a random
-// part that stays the same, a dot, and a counter of a fixed width.
-const MadeUpKeyPrefix = "~"
-
 // Call is one use of an operation.
 type Call struct {
 	Domain string          `json:"domain,omitzero" help:"The domain. Operations on the swarm as a whole ignore it."`

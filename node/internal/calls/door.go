@@ -58,7 +58,7 @@ type Door struct {
 	Open context.Context
 
 	requests atomic.Int64
-	keys     keyMaker
+	keys     contracts.MadeUpKeys
 }
 
 // Caller acts with one token.

@@ -62,7 +62,7 @@ func (c *Caller) identify(p *prepared, call contracts.Call) error {
 	}
 	command.Fence, command.Seed, command.Key, command.Trace = call.Fence, newSeed(), call.Key, p.span.ID
 	if command.Key == "" {
-		command.Key = c.door.keys.next()
+		command.Key = c.door.keys.Next()
 	} else if err := contracts.CheckName("the idempotency key", command.Key); err != nil {
 		return err
 	}
