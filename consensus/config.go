@@ -114,9 +114,8 @@ func (c Config) forRaft(logger hclog.Logger) *raft.Config {
 		// The most that Raft allows: heartbeats queue behind a follower's disk.
 		LeaderLeaseTimeout: c.ElectionTimeout,
 		// Only a fallback, since the transport announces commits itself.
-		CommitTimeout: max(min(c.ElectionTimeout/5, c.BreakAfter/4), time.Millisecond),
-		// Raft reads this many entries at a time whatever their size: 32 MiB at worst.
-		MaxAppendEntries: 16,
+		CommitTimeout:    max(min(c.ElectionTimeout/5, c.BreakAfter/4), time.Millisecond),
+		MaxAppendEntries: maxAppendEntries,
 		BatchApplyCh:     true,
 		// A shutdown that Raft starts itself can drop one batch and deliver the next.
 		ShutdownOnRemove: false,

@@ -9,8 +9,12 @@ import (
 	"github.com/hashicorp/raft"
 )
 
-// announceDelay is how long news of a commit waits for the next entry to carry it.
-const announceDelay = 5 * time.Millisecond
+const (
+	// announceDelay is how long news of a commit waits for the next entry to carry it.
+	announceDelay = 5 * time.Millisecond
+	// spareRest is how long entries gather for a peer that no commit is waiting for.
+	spareRest = 8 * time.Millisecond
+)
 
 // reign is one term as leader, and what the peers have acknowledged in it. It ends
 // on Raft's main goroutine, before the node does anything in a later term.
@@ -38,6 +42,8 @@ type peer struct {
 	told      uint64
 	answered  signal
 	prompting bool
+	// spare is set when a majority had the peer's last entries before it did.
+	spare bool
 	// asked is the last round in which the peer had a vote.
 	asked uint64
 	// failing is set when the last message failed, and reported when a warning has said so.
@@ -90,6 +96,7 @@ func (r *reign) noteAnswer(id string, round uint64, req *raft.AppendEntriesReque
 		index, term := req.PrevLogEntry, req.PrevLogTerm
 		if n := len(req.Entries); n > 0 {
 			index, term, p.snapshots = req.Entries[n-1].Index, req.Entries[n-1].Term, 0
+			p.spare = r.agreed(index, func(other *peer) uint64 { return other.match }) >= index
 			r.announceSoon()
 		}
 		if index > p.match {
@@ -105,6 +112,21 @@ func (r *reign) noteAnswer(id string, round uint64, req *raft.AppendEntriesReque
 	p.answered.fire()
 	if returned {
 		r.transport.logger.out.Info("a peer answers again", "peer", id)
+	}
+}
+
+// restIfSpare lets a peer that the last commit did not need take its next entries
+// in one message and one sync. The first to answer never rest, so a majority is
+// always being served, and a peer rests no more once one of those falls behind.
+func (r *reign) restIfSpare(id string) {
+	r.mu.Lock()
+	spare := r.peer(id).spare
+	r.mu.Unlock()
+	if spare {
+		select {
+		case <-time.After(spareRest):
+		case <-r.over:
+		}
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 const (
 	// pooledConns is one each for entries, heartbeats and prompts.
 	pooledConns = 3
+	// Raft reads maxAppendEntries at a time whatever their size: 32 MiB at worst.
+	maxAppendEntries = 16
 	// maxAppendBytes keeps one message from holding a follower's main loop for long.
 	maxAppendBytes = 2 * MaxEntryBytes
 )
@@ -112,6 +114,8 @@ func (t *transport) AppendEntries(id raft.ServerID, _ raft.ServerAddress, req *r
 	err := t.send(r, string(id), req, resp)
 	if err != nil {
 		r.awaitReturn(string(id))
+	} else if n := len(req.Entries); resp.Success && n > 0 && n < maxAppendEntries && size < MaxEntryBytes/2 {
+		r.restIfSpare(string(id)) // but not one that has to catch up
 	}
 	return err
 }

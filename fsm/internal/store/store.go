@@ -61,7 +61,7 @@ func Open(cfg Config) (*Store, error) {
 		cfg.Logger = slog.New(slog.DiscardHandler)
 	}
 	if cfg.OverlayBytes <= 0 {
-		cfg.OverlayBytes = 4 << 20
+		cfg.OverlayBytes = 1 << 20 // calls wait for a write-out, so it is kept short
 	}
 	s := &Store{cfg: cfg, health: newHealth(cfg.Dir)}
 	if err := s.load(); err != nil {
