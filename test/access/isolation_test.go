@@ -1,0 +1,183 @@
+package access_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/moot/moot/contracts"
+)
+
+// tenant is a domain full of things. Each has a name that the other domains use
+// too, or its own mark, which must show nowhere else.
+type tenant struct {
+	admin, agent, shared user
+	mark                 string
+	taskFence, lockFence uint64
+}
+
+func settle(owner, shared user, domain, mark string) *tenant {
+	admin := owner.person(mark + "-admin").in(domain)
+	owner.do("domain.create", `{"name": %q, "admin": %q}`, domain, admin.name)
+	admin.do("role.assign", `{"account": %q, "role": "admin"}`, shared.name)
+	n := &tenant{admin: admin, shared: shared.in(domain), mark: mark}
+	n.agent = admin.as(mark+"-agent", admin.do("agent.create", `{"name": "%s-agent"}`, mark).Token)
+
+	// One account, with the same keys in every domain.
+	do := func(op, format string, args ...any) answer {
+		return n.shared.with("Idempotency-Key", fmt.Sprint(op, args[0])).do(op, format, args...)
+	}
+	for _, name := range []string{"x", "xx", mark} {
+		do("contract.put", `{"kind": "request", "name": %q, "schema": {"title": %q}}`, name, mark)
+		do("subscription.put", `{"name": %q, "event_types": [%[1]q], "request_type": "%s-reaction"}`, name, mark)
+		do("task.submit", `{"request_type": %q, "request_id": %[1]q, "dedup_key": %[1]q, "request_payload": %q}`, name, mark)
+		do("event.publish", `{"event_type": %q, "payload": %q}`, name, mark)
+		do("state.put", `{"key": %q, "value": %q}`, name, mark)
+		n.lockFence = do("lock.acquire", `{"name": %q, "lease": "1h"}`, name).Fence
+	}
+	n.taskFence = do("task.claim", `{"types": [%q], "worker": %q, "lease": "1h"}`, "x", mark).Tasks[0].Fence
+	asking := n.agent.do("task.claim", `{"types": ["xx"]}`).Tasks[0].Fence
+	n.agent.do("task.complete", `{"fence": %d, "result_status": "needs_user", "result_payload": {"question": %q}}`, asking, mark)
+	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
+	admin.do("token.create", `{"account": %q}`, n.agent.name)
+	return n
+}
+
+// reads has the inputs of the reads that need one.
+var reads = map[string]string{
+	"task.get": `{"request_id": "x"}`, "state.get": `{"key": "x"}`, "contract.get": `{"kind": "request", "name": "x"}`,
+	"subscription.get": `{"name": "x"}`, "subscription.deliveries": `{"name": "x"}`,
+	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
+}
+
+func TestNothingOfOneDomainShowsInAnother(t *testing.T) {
+	owner := ownerOf(t, start(t, ""))
+	shared := owner.person("shared")
+	tenants := []*tenant{settle(owner, shared, "op", "amber"), settle(owner, shared, "ops", "beryl"), settle(owner, shared, "ops.x", "coral")}
+	for _, own := range tenants {
+		seen := own.readAll(t)
+		if !strings.Contains(seen, `"request_payload":"`+own.mark) {
+			t.Errorf("%s does not show its own tasks", own.admin.where)
+		}
+		for _, other := range tenants {
+			if other == own {
+				continue
+			}
+			for _, secret := range []string{other.mark, `"` + other.admin.where + `"`} {
+				if before, after, found := strings.Cut(seen, secret); found {
+					t.Errorf("%s shows %.200s%s%.200s", own.admin.where, before[max(len(before)-200, 0):], secret, after)
+				}
+			}
+			own.asksFor(t, other)
+			own.triesFences(t, other)
+		}
+	}
+	for i, own := range tenants {
+		next := tenants[(i+1)%len(tenants)]
+		if a := own.shared.do("task.claim", `{"types": [%q, "%[1]s-reaction"]}`, next.mark); len(a.Tasks) > 0 {
+			t.Errorf("%s claimed %s", own.admin.where, a.body)
+		}
+		own.shared.do("task.complete", `{"fence": %d}`, own.taskFence)
+		own.shared.do("lease.release", `{"fence": %d}`, own.lockFence)
+	}
+	if swarm := owner.in("_swarm").do("ledger.list", `{"limit": 1000}`).body; strings.Contains(swarm, "lock.acquire") || strings.Contains(swarm, `"amber"`) {
+		t.Errorf("the swarm's ledger shows a domain's content: %s", swarm)
+	}
+
+	t.Run("a listener hears only its domain, until its account is disabled", func(t *testing.T) {
+		own := tenants[1]
+		stream, err := own.agent.open("event.stream", `{"after": "now"}`)
+		check(t, err)
+		defer stream.Body.Close()
+		for _, n := range tenants {
+			n.shared.do("event.publish", `{"event_type": "last", "payload": %q}`, n.mark)
+		}
+		own.shared.do("event.publish", `{"event_type": "last", "payload": "the end"}`)
+		var heard []byte
+		for piece := make([]byte, 4096); !strings.Contains(string(heard), "the end"); {
+			n, err := stream.Body.Read(piece)
+			check(t, err)
+			heard = append(heard, piece[:n]...)
+		}
+		owner.do("account.disable", `{"name": %q}`, own.agent.name)
+		rest, _ := io.ReadAll(stream.Body) // it may break off
+		if text := string(heard) + string(rest); strings.Count(text, "data:") != 2 || !strings.Contains(text, own.mark) || !strings.Contains(text, "unauthenticated") {
+			t.Errorf("it heard %s", text)
+		}
+	})
+}
+
+// readAll gives the answer to every read, by the domain's own people and, within
+// the domain, by the account that is in all.
+func (n *tenant) readAll(t *testing.T) string {
+	var seen strings.Builder
+	for _, op := range contracts.Operations() {
+		input := reads[op.Name()]
+		if op == contracts.LeaseCheck.Operation || op.Writes() {
+			continue
+		}
+		if _, paged := op.InputType().FieldByName("Limit"); paged && input == "" {
+			input = `{"limit": 1000}`
+		}
+		if !op.SwarmWide() {
+			seen.WriteString(n.shared.do(op.Name(), "%s", input).body)
+		}
+		seen.WriteString(n.admin.try(op.Name(), "%s", input).body + n.agent.try(op.Name(), "%s", input).body)
+	}
+	// Hints at a misspelled name come from the names that are known.
+	for _, near := range []string{"ambe", "bery", "cora"} {
+		a := n.shared.try("task.submit", `{"request_type": %q}`, near)
+		if seen.WriteString(a.body); a.status != http.StatusOK {
+			t.Errorf("%s", a.body)
+		}
+	}
+	return seen.String()
+}
+
+// asksFor checks that another domain's things are refused just as those that do not exist.
+func (n *tenant) asksFor(t *testing.T, other *tenant) {
+	same := func(what, name string, ask func(name string) answer) {
+		present, absent := ask(name), ask("absent")
+		present.body, present.Detail = strings.ReplaceAll(present.body, name, "absent"), strings.ReplaceAll(present.Detail, name, "absent")
+		if absent.status == http.StatusOK || !reflect.DeepEqual(present, absent) {
+			t.Errorf("%s in %s gives %s, and for what is absent %s", what, n.admin.where, present.body, absent.body)
+		}
+	}
+	for op, input := range map[string]string{
+		"task.get": `{"request_id": %q}`, "task.cancel": `{"request_id": %q}`, "task.retry": `{"request_id": %q}`,
+		"task.submit": `{"request_type": "y", "depends_on": [%q]}`, "choice.answer": `{"request_id": %q, "answer": 1}`,
+		"lock.break": `{"name": %q}`, "state.get": `{"key": %q}`,
+		"subscription.deliveries": `{"name": %q}`,
+	} {
+		same(op, other.mark, func(name string) answer { return n.shared.try(op, input, name) })
+	}
+	for op, input := range map[string]string{
+		"role.assign": `{"account": %q, "role": "admin"}`, "role.remove": `{"account": %q}`,
+		"token.list": `{"account": %q}`, "token.create": `{"account": %q}`, "signin.create": `{"account": %q}`,
+	} {
+		same(op, other.agent.name, func(name string) answer { return n.admin.try(op, input, name) })
+	}
+	same("a token's id", other.agent.do("token.create", "").ID, func(id string) answer { return n.admin.try("token.revoke", `{"id": %q}`, id) })
+	if present, absent := n.admin.in(other.admin.where).try("domain.get", ""), n.admin.in("absent").try("domain.get", ""); present.Code != contracts.ErrNotFound ||
+		strings.Replace(present.Detail, `"`+other.admin.where+`"`, `"absent"`, 1) != absent.Detail {
+		t.Errorf("another domain gives %s, and none %s", present.body, absent.body)
+	}
+}
+
+// triesFences uses the holder's own fences in the wrong domain.
+func (n *tenant) triesFences(t *testing.T, other *tenant) {
+	for _, fence := range []uint64{other.taskFence, other.lockFence} {
+		answers := []answer{n.shared.with("Moot-Fence", fence).try("state.put", `{"key": "x", "value": 0}`)}
+		for _, op := range []string{"lease.check", "lease.renew", "lease.release", "task.complete"} {
+			answers = append(answers, n.shared.try(op, `{"fence": %d}`, fence))
+		}
+		for _, a := range answers {
+			if a.Code != contracts.ErrStaleFence {
+				t.Errorf("a fence of %s in %s: %s", other.admin.where, n.admin.where, a.body)
+			}
+		}
+	}
+}

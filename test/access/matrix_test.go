@@ -1,0 +1,226 @@
+package access_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/moot/moot/contracts"
+)
+
+// statuses has what each operation answers to, in this order: a server admin with no
+// role, an admin, a learner, a reader, an agent, another domain's admin, and no
+// token. A $word in the input stands for something that is made for the call.
+var statuses = map[string]struct{ want, input string }{
+	"account.create":           {"200 403 403 403 403 403 401", `{"name": "$new", "kind": "person"}`},
+	"account.disable":          {"200 403 403 403 403 403 401", `{"name": "$person"}`},
+	"account.enable":           {"200 403 403 403 403 403 401", `{"name": "$disabled"}`},
+	"account.list":             {"200 403 403 403 403 403 401", ``},
+	"account.reset":            {"200 403 403 403 403 403 401", `{"name": "$person"}`},
+	"account.set_server_admin": {"200 403 403 403 403 403 401", `{"name": "$person"}`},
+	"account.whoami":           {"200 200 200 200 200 200 401", ``},
+	"agent.create":             {"404 200 403 403 403 404 401", `{"name": "$new"}`},
+	"choice.answer":            {"404 200 200 200 200 404 401", `{"request_id": "$asking", "answer": 1}`},
+	"choice.list":              {"404 200 200 200 200 404 401", ``},
+	"contract.get":             {"404 200 200 200 200 404 401", `{"kind": "request", "name": "$contract"}`},
+	"contract.list":            {"404 200 200 200 200 404 401", ``},
+	"contract.put":             {"404 200 403 403 403 404 401", `{"kind": "request", "name": "$new"}`},
+	"domain.create":            {"200 403 403 403 403 403 401", `{"name": "$new", "admin": "owner"}`},
+	"domain.get":               {"404 200 200 200 200 404 401", ``},
+	"domain.list":              {"200 200 200 200 200 200 401", ``},
+	"domain.set":               {"404 200 403 403 403 404 401", `{"max_depth": 9}`},
+	"event.list":               {"404 200 200 403 200 404 401", ``},
+	"event.publish":            {"404 200 200 403 200 404 401", `{"event_type": "e"}`},
+	"event.stream":             {"404 200 200 403 200 404 401", `{"wait": "1ms"}`},
+	"invite.create":            {"200 403 403 403 403 403 401", ``},
+	"invite.list":              {"200 403 403 403 403 403 401", ``},
+	"invite.revoke":            {"200 403 403 403 403 403 401", `{"id": "$invite"}`},
+	"lease.check":              {"404 200 200 403 200 404 401", `{"fence": $fence}`},
+	"lease.release":            {"404 200 200 403 200 404 401", `{"fence": $fence}`},
+	"lease.renew":              {"404 200 200 403 200 404 401", `{"fence": $fence}`},
+	"ledger.checkpoint":        {"404 200 200 200 200 404 401", ``},
+	"ledger.list":              {"404 200 200 200 200 404 401", ``},
+	"ledger.proof":             {"404 200 200 200 200 404 401", `{"seq": 1}`},
+	"lock.acquire":             {"404 200 200 403 200 404 401", `{"name": "$new"}`},
+	"lock.break":               {"404 200 403 403 403 404 401", `{"name": "$lock"}`},
+	"lock.list":                {"404 200 200 403 200 404 401", ``},
+	"person.add":               {"404 403 403 403 403 404 401", `{"name": "$new", "role": "reader"}`}, // it takes both kinds of admin in one
+	"role.assign":              {"404 200 403 403 403 404 401", `{"account": "$person", "role": "reader"}`},
+	"role.list":                {"404 200 200 200 200 404 401", ``},
+	"role.remove":              {"404 200 403 403 403 404 401", `{"account": "$reader"}`},
+	"signin.create":            {"200 200 200 200 403 200 401", ``},
+	"signin.redeem":            {"403 403 403 403 403 403 401", ``}, // it takes a link
+	"state.delete":             {"404 200 200 403 200 404 401", `{"key": "$key"}`},
+	"state.get":                {"404 200 200 403 200 404 401", `{"key": "$key"}`},
+	"state.list":               {"404 200 200 403 200 404 401", ``},
+	"state.put":                {"404 200 200 403 200 404 401", `{"key": "k", "value": 1}`},
+	"subscription.delete":      {"404 200 403 403 403 404 401", `{"name": "$subscription"}`},
+	"subscription.deliveries":  {"404 200 403 403 403 404 401", `{"name": "$subscription"}`},
+	"subscription.get":         {"404 200 403 403 403 404 401", `{"name": "$subscription"}`},
+	"subscription.list":        {"404 200 403 403 403 404 401", ``},
+	"subscription.put":         {"404 200 403 403 403 404 401", `{"name": "$new", "event_types": ["never"], "request_type": "a"}`},
+	"subscription.rotate":      {"404 200 403 403 403 404 401", `{"name": "$subscription"}`},
+	"swarm.backup":             {"200 403 403 403 403 403 401", ``},
+	"swarm.ca":                 {"200 200 200 200 200 200 401", ``},
+	"swarm.leave":              {"409 403 403 403 403 403 401", ``},                 // the last voter stays
+	"swarm.remove":             {"404 403 403 403 403 403 401", `{"name": "$new"}`}, // there is no such member
+	"swarm.status":             {"200 200 200 200 200 200 401", ``},
+	"task.cancel":              {"404 200 200 403 200 404 401", `{"request_id": "$task"}`},
+	"task.claim":               {"404 200 200 403 200 404 401", `{"types": ["$task"]}`},
+	"task.complete":            {"404 200 200 403 200 404 401", `{"fence": $fence}`},
+	"task.count":               {"404 200 200 403 200 404 401", ``},
+	"task.get":                 {"404 200 200 403 200 404 401", `{"request_id": "$task"}`},
+	"task.list":                {"404 200 200 403 200 404 401", ``},
+	"task.retry":               {"404 200 200 403 200 404 401", `{"request_id": "$canceled"}`},
+	"task.submit":              {"404 200 200 403 200 404 401", `{"request_type": "a"}`},
+	"token.create":             {"200 200 200 200 200 200 401", ``},
+	"token.list":               {"200 200 200 200 200 200 401", ``},
+	"token.revoke":             {"200 200 200 200 200 200 401", `{"id": "$token"}`},
+}
+
+// cast is the callers, in the order of statuses.
+type cast struct {
+	owner user
+	users []user
+	made  int
+}
+
+func newCast(t *testing.T) *cast {
+	owner := ownerOf(t, start(t, ""))
+	c := &cast{owner: owner, users: []user{owner.person("server_admin")}}
+	owner.do("account.set_server_admin", `{"name": "server_admin"}`)
+	for _, role := range []string{"admin", "learner", "reader"} {
+		c.users = append(c.users, owner.person(role))
+		owner.do("role.assign", `{"account": %q, "role": %[1]q}`, role)
+	}
+	c.users = append(c.users, owner.as("agent", owner.do("agent.create", `{"name": "agent"}`).Token), owner.person("stranger"), owner.as("nobody", ""))
+	owner.do("domain.create", `{"name": "elsewhere", "admin": "stranger"}`)
+	return c
+}
+
+// fill makes what an input names. Work is the caller's own, from a time when it
+// had a role that could: so only its role now can be the reason for a refusal.
+func (c *cast) fill(u user, input string) string {
+	if u.token == "" {
+		u = c.owner
+	}
+	return regexp.MustCompile(`\$[a-z]+`).ReplaceAllStringFunc(input, func(word string) string {
+		c.made++
+		name := "n" + strconv.Itoa(c.made)
+		if made := c.makeAsOwner(word, name); made != "" {
+			return made
+		}
+		switch u.name {
+		case "reader":
+			c.owner.do("role.assign", `{"account": "reader", "role": "learner"}`)
+			defer c.owner.do("role.assign", `{"account": "reader", "role": "reader"}`)
+		case "server_admin", "stranger":
+			c.owner.do("role.assign", `{"account": %q, "role": "learner"}`, u.name)
+			defer c.owner.do("role.remove", `{"account": %q}`, u.name)
+		}
+		return makeWork(u, word, name)
+	})
+}
+
+func (c *cast) makeAsOwner(word, name string) string {
+	switch word {
+	case "$new":
+	case "$person":
+		c.owner.person(name)
+	case "$disabled":
+		c.owner.do("account.disable", `{"name": %q}`, c.owner.person(name).name)
+	case "$reader":
+		c.owner.do("person.add", `{"name": %q, "role": "reader"}`, name)
+	case "$invite":
+		return c.owner.do("invite.create", "").ID
+	case "$contract":
+		c.owner.do("contract.put", `{"kind": "request", "name": %q}`, name)
+	case "$subscription":
+		c.owner.do("subscription.put", `{"name": %q, "event_types": ["never"], "webhook": {"url": "https://hooks.invalid/"}}`, name)
+	default:
+		return ""
+	}
+	return name
+}
+
+func makeWork(u user, word, name string) string {
+	submit := func() { u.do("task.submit", `{"request_type": %q, "request_id": %[1]q}`, name) }
+	claim := func() uint64 {
+		submit()
+		return u.do("task.claim", `{"types": [%q], "lease": "1h"}`, name).Tasks[0].Fence
+	}
+	switch word {
+	case "$token":
+		return u.do("token.create", "").ID
+	case "$key":
+		u.do("state.put", `{"key": %q, "value": 1}`, name)
+	case "$lock":
+		u.do("lock.acquire", `{"name": %q, "lease": "1h"}`, name)
+	case "$task":
+		submit()
+	case "$canceled":
+		submit()
+		u.do("task.cancel", `{"request_id": %q}`, name)
+	case "$fence":
+		return fmt.Sprint(claim())
+	case "$asking":
+		u.do("task.complete", `{"fence": %d, "result_status": "needs_user", "result_payload": {"question": "?"}}`, claim())
+	default:
+		u.t.Fatalf("nothing makes %s", word)
+	}
+	return name
+}
+
+func TestEveryOperationAnswersEveryCallerAsWrittenHere(t *testing.T) {
+	c := newCast(t)
+	narrowed := c.owner.as("a narrowed token", c.owner.do("token.create", `{"only": ["state.get:nothing"]}`).Token)
+	link := c.owner.as("a link", secretOf(c.owner.do("signin.create", "").Link))
+	if len(statuses) > len(contracts.Operations()) {
+		t.Error("this test has a line for an operation that is gone")
+	}
+	for _, op := range contracts.Operations() {
+		name := op.Name()
+		line, ok := statuses[name]
+		if !ok {
+			t.Errorf("%s is not in this test: add its line", name)
+			continue
+		}
+		var got []string
+		for _, u := range c.users {
+			a := u.try(name, "%s", c.fill(u, line.input))
+			got = append(got, strconv.Itoa(a.status))
+			if a.status == http.StatusNotFound && !op.SwarmWide() && !strings.Contains(a.Detail, `no domain "default"`) {
+				t.Errorf("%s let %s in: %s", name, u.name, a.body)
+			}
+		}
+		if strings.Join(got, " ") != line.want {
+			t.Errorf("%s: got %s, want %s", name, got, line.want)
+		}
+
+		// Both are the owner's, who may do it all.
+		input := c.fill(c.owner, line.input)
+		if a := narrowed.try(name, "%s", input); strings.Contains(a.Detail, "is narrowed") == (name == "account.whoami" || name == "swarm.ca") {
+			t.Errorf("%s by %s: %d %s", name, narrowed.name, a.status, a.Detail)
+		}
+		if a := link.try(name, "%s", input); (a.status == http.StatusUnauthorized) == (name == "signin.redeem" || name == "swarm.ca") {
+			t.Errorf("%s by %s: %d %s", name, link.name, a.status, a.Detail)
+		}
+	}
+
+	for _, name := range []string{"ledger.list", "ledger.checkpoint", "ledger.proof", "role.list", "task.submit"} {
+		want := "404 404 404 404 404 404 401"
+		if strings.HasPrefix(name, "ledger.") {
+			want = "200 404 404 404 404 404 401"
+		}
+		var got []string
+		for _, u := range c.users {
+			got = append(got, strconv.Itoa(u.in("_swarm").try(name, "%s", statuses[name].input).status))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s on the swarm's ledger: got %s, want %s", name, got, want)
+		}
+	}
+}
