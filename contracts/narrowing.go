@@ -32,6 +32,8 @@ func (in *PutSubscription) names() []string  { return []string{in.Name} }
 func (in *GetSubscription) names() []string  { return []string{in.Name} }
 func (in *NameSubscription) names() []string { return []string{in.Name} }
 func (in *ListDeliveries) names() []string   { return []string{in.Name} }
+func (in *PutContract) names() []string      { return []string{in.Name} }
+func (in *GetContract) names() []string      { return []string{in.Name} }
 func (in *CreateToken) names() []string      { return []string{in.Account} }
 func (in *CreateAgent) names() []string      { return []string{in.Name} }
 func (in *NameAccount) names() []string      { return []string{in.Name} }
