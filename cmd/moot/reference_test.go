@@ -146,6 +146,10 @@ func operationsPage() string {
 		fmt.Fprintf(&page, "\n### %s\n", page.types[i].Name())
 		page.fields("field", page.types[i])
 	}
+	page.WriteString("\n## Kinds of ledger entries\n\n| kind | what it records |\n|---|---|\n")
+	for _, kind := range contracts.LedgerKinds() {
+		fmt.Fprintf(&page, "| `%s` | %s |\n", kind, cell(kind.Help()))
+	}
 	return page.String()
 }
 

@@ -186,6 +186,10 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "subscription.deliveries", `{"name":"s"}`)
 	t.call(200, "subscription.delete", `{"name":"s"}`)
 
+	t.call(200, "ledger.list", `{"kinds":["role_assigned"]}`)
+	t.call(200, "ledger.checkpoint", `{}`)
+	t.call(200, "ledger.proof", `{"seq":1,"from":1}`)
+
 	id = t.call(200, "invite.create", `{}`).ID
 	t.call(200, "invite.list", `{}`)
 	t.call(200, "invite.revoke", `{"id":%q}`, id)
