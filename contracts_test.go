@@ -1,6 +1,7 @@
 package moot_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/moot/moot/agents"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -41,6 +43,18 @@ func TestNoPayloadSlipsPastAContract(t *testing.T) {
 			if got := fmt.Sprint(string(reply.Output), reply.Error); !strings.Contains(got, steps[i][2]) {
 				t.Errorf("%s gave %s", steps[i], got)
 			}
+		}
+	})
+
+	t.Run("a worker that is shut out hands in its result, and stops", func(t *testing.T) {
+		id := must(leader.TaskSubmit(t.Context(), contracts.SubmitTask{RequestType: "c"}))(t).Task.Request.RequestID
+		err := agents.Run(t.Context(), follower, agents.Config{Types: []string{"c"}}, func(ctx context.Context, _ *agents.Job) (agents.Result, error) {
+			_, err := leader.ContractPut(ctx, contracts.PutContract{Kind: contracts.ContractRequest, Name: "c", Receivers: []string{"role:agent"}})
+			return agents.Result{}, err
+		})
+		task := must(leader.TaskGet(t.Context(), contracts.GetTask{RequestID: id}))(t).Task
+		if !errors.Is(err, contracts.ErrDenied) || task.Result == nil || task.Result.ResultStatus != contracts.ResultOK {
+			t.Errorf("the worker ended with %v, and left %+v", err, task)
 		}
 	})
 

@@ -34,6 +34,7 @@ func (in *NameSubscription) names() []string { return []string{in.Name} }
 func (in *ListDeliveries) names() []string   { return []string{in.Name} }
 func (in *PutContract) names() []string      { return []string{in.Name} }
 func (in *GetContract) names() []string      { return []string{in.Name} }
+func (in *ListContracts) names() []string    { return []string{in.Name} }
 func (in *CreateToken) names() []string      { return []string{in.Account} }
 func (in *CreateAgent) names() []string      { return []string{in.Name} }
 func (in *NameAccount) names() []string      { return []string{in.Name} }

@@ -24,6 +24,9 @@ func (f callerFunc) Call(ctx context.Context, call contracts.Call) (json.RawMess
 func (f callerFunc) CallAll(ctx context.Context, calls []contracts.Call) (replies []contracts.Reply, _ error) {
 	for _, call := range calls {
 		output, err := f(ctx, call)
+		if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+			return nil, err // as a node does
+		}
 		replies = append(replies, contracts.Reply{Output: output, Error: contracts.AsError(err), WouldWait: call.NoWait})
 	}
 	return replies, nil

@@ -3,6 +3,7 @@ package schemas
 import (
 	"encoding/json"
 	"fmt"
+	"math/big"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -64,6 +65,11 @@ func (m *meter) fit(nodes []*jsonschema.Schema) {
 			names, _ := dependency.([]string)
 			t.names += len(names)
 		}
+		for _, limit := range [...]*big.Rat{s.Minimum, s.Maximum, s.ExclusiveMinimum, s.ExclusiveMaximum, s.MultipleOf} {
+			if limit != nil {
+				t.arithmetic += 2 + (limit.Num().BitLen()+limit.Denom().BitLen())/128
+			}
+		}
 		if s.Const != nil {
 			t.choices = append(t.choices, newChoice("const", []any{*s.Const}))
 		}
@@ -83,6 +89,8 @@ type toll struct {
 	// fanOut is paid here, since a subschema of another type stops before its toll.
 	fanOut int
 	names  int // that it may look up in an object
+	// arithmetic is what its limits cost for a small number.
+	arithmetic int
 	// tracks says that the library lists a value's parts for each subschema.
 	tracks, checksNames bool
 	unique              bool
@@ -113,6 +121,9 @@ func (t *toll) pass(v any) error {
 		if t.spend(t.names / 8); t.checksNames {
 			t.spend(parts * stepsPerFault)
 		}
+	}
+	if _, ok := v.(json.Number); ok {
+		t.spend(cost * t.arithmetic)
 	}
 	if t.tracks {
 		cost += (parts + len(items)) / 2
