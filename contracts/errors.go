@@ -21,6 +21,7 @@ const (
 	ErrLockHeld        Code = "lock_held"        // the lock has no free slot
 	ErrDelegationLimit Code = "delegation_limit" // too deep, or too many descendants
 	ErrCompacted       Code = "compacted"        // the events that were asked for are no longer kept
+	ErrGraphFull       Code = "graph_full"       // the domain has no room for a new relation
 	ErrTooLarge        Code = "too_large"        // a size limit is passed
 	ErrKeyReused       Code = "key_reused"       // the idempotency key was used for another call
 	ErrOverloaded      Code = "overloaded"       // not done: try again later

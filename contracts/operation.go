@@ -49,6 +49,7 @@ const (
 	waits
 	onLedger
 	signed
+	recorded
 )
 
 // waiter is an input with a wait. The pointer is nil if this value has none.
@@ -108,6 +109,10 @@ func (o *Operation) Permission() Permission { return o.permission }
 
 // Writes tells a write from a read.
 func (o *Operation) Writes() bool { return o.traits&write != 0 }
+
+// Recorded reports a write that is a read to its caller: all that it writes is
+// the record of itself. It takes GET too, and a repeat is another read.
+func (o *Operation) Recorded() bool { return o.traits&recorded != 0 }
 
 // SwarmWide reports that the operation has no domain.
 func (o *Operation) SwarmWide() bool { return o.traits&swarmWide != 0 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/events"
+	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ledger"
@@ -51,6 +52,8 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{
 		subscriptions.Follower(r, tasks.Submitter(l.unfinishedTasks)),
 	}}
+	edges := &graph.Area{Feed: feed, Limits: l.graph}
+	feed.Followers = append(feed.Followers, edges.Follow)
 
 	access.Register(r)
 	roster.Register(r)
@@ -62,12 +65,14 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	ledger.Register(r)
 	feed.Register(r)
 	subscriptions.Register(r)
+	edges.Register(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
 	r.React(tasks.FollowRetention)
 	r.React(events.FollowRetention)
 	r.React(feed.Record)
+	r.React(edges.FollowTasks)
 	return r
 }
 
@@ -77,7 +82,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 func (m *Machine) Audit() error {
 	return m.store.View(func(tx *store.Tx) error {
 		for name := range access.EachDomain(tx) {
-			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx)); err != nil {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}

@@ -97,6 +97,11 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	}
 	do("moot:webhooks@*", "task.claim", `{"types": ["deliver_webhook"]}`)
 
+	do("ann", "event.publish", `{"event_type": "edge.observed", "payload": {"kind": "mcp_tool", "from": "a", "to": "b", "mode": "read"}}`)
+	do("ann", "event.publish", `{"event_type": "edge.observed", "payload": {"kind": "mcp_tool", "from": "a", "to": "c"}}`)
+	do("owner", "graph.forget", `{"to": "c"}`)
+	do("rita", "graph.get", `{"root": "a"}`)
+
 	// A command with no allowance leaves its cascade in the state.
 	h := s.m.registry.Handler("task.cancel")
 	cancel := h.Run

@@ -14,6 +14,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/store"
 )
 
@@ -28,7 +29,7 @@ func TestMain(m *testing.M) {
 }
 
 var (
-	testLimits = limits{unfinishedTasks: 4000, ownKeys: 40}
+	testLimits = limits{unfinishedTasks: 4000, ownKeys: 40, graph: graph.Limits{Relations: 6000, Spans: 1000}}
 	testStart  = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 )
 
@@ -244,7 +245,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.Roles), byte(store.Memberships), byte(store.Swarms), byte(store.Members), byte(store.Fences),
 		byte(store.TaskTally), byte(store.TaskTypesClaimed), byte(store.PrivateState), byte(store.PrivateVersions),
 		byte(store.ContractTypes), byte(store.ContractVersions), byte(store.ContractSchemas),
-		byte(store.EventSpans),
+		byte(store.EventSpans), byte(store.Relations), byte(store.GraphSize),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
 	var left []string

@@ -16,6 +16,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 )
@@ -39,6 +40,7 @@ type Config struct {
 type limits struct {
 	unfinishedTasks int64 // in one domain
 	ownKeys         int64 // of one account in one domain
+	graph           graph.Limits
 }
 
 // Machine is one node's copy of the state. Apply, Checkpoint and Replace must
@@ -54,7 +56,7 @@ type Machine struct {
 // After a crash it is the state after some earlier entry: see Applied.
 func Open(cfg Config) (*Machine, error) {
 	return open(store.Config{Dir: cfg.Dir, FS: cfg.FS, Logger: cfg.Logger, OnFatal: cfg.OnFatal},
-		limits{unfinishedTasks: contracts.MaxUnfinishedTasks, ownKeys: 1_000_000})
+		limits{unfinishedTasks: contracts.MaxUnfinishedTasks, ownKeys: 1_000_000, graph: graph.Limits{Relations: contracts.MaxRelations, Spans: 100_000}})
 }
 
 func open(cfg store.Config, l limits) (*Machine, error) {

@@ -47,7 +47,7 @@ var exitCodes = []struct {
 	{exitInvalid, "wrong usage or input: invalid, too_large, key_reused", []error{contracts.ErrInvalid, contracts.ErrTooLarge, contracts.ErrKeyReused}},
 	{exitDenied, "the token is missing or not enough: unauthenticated, denied", []error{contracts.ErrUnauthenticated, contracts.ErrDenied}},
 	{exitNotFound, "not_found", []error{contracts.ErrNotFound}},
-	{exitConflict, "conflict, delegation_limit, compacted", []error{contracts.ErrConflict, contracts.ErrDelegationLimit, contracts.ErrCompacted}},
+	{exitConflict, "conflict, delegation_limit, compacted, graph_full", []error{contracts.ErrConflict, contracts.ErrDelegationLimit, contracts.ErrCompacted, contracts.ErrGraphFull}},
 	{exitTaskFailed, "a task that was waited for ended as failed, partial or canceled", nil},
 	{exitNeedsAnswer, "a task that was waited for needs an answer to a choice", nil},
 	{exitUnavailable, "not done, try again later: no node answers, no_quorum, overloaded", []error{contracts.ErrNoQuorum, contracts.ErrOverloaded}},

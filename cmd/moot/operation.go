@@ -49,7 +49,7 @@ func (a *app) define(op *contracts.Operation, v verb) *invocation {
 			call.Long += jsonSources
 		}
 	}
-	if op.Writes() {
+	if op.Writes() && !op.Recorded() {
 		call.write.define(call.Flags(), call.fenced())
 	}
 	if call.input.field("after") != nil && !op.Streams() {
@@ -60,7 +60,8 @@ func (a *app) define(op *contracts.Operation, v verb) *invocation {
 
 // fenced reports that --fence is a condition on the write, and not one of its fields.
 func (call *invocation) fenced() bool {
-	return call.input.op.Writes() && !call.input.op.SwarmWide() && call.input.field("fence") == nil
+	op := call.input.op
+	return op.Writes() && !op.Recorded() && !op.SwarmWide() && call.input.field("fence") == nil
 }
 
 func (call *invocation) prepare(args []string) error {

@@ -158,7 +158,9 @@ func (page *operationsWriter) operation(op *contracts.Operation) {
 	if op.SwarmWide() {
 		route = "/v1/"
 	}
-	if op.Writes() {
+	if op.Recorded() {
+		kind = "recorded read"
+	} else if op.Writes() {
 		kind = "write"
 	}
 	var roles []string

@@ -25,7 +25,7 @@ func (d *door) serveCall(w http.ResponseWriter, r *http.Request, path string) er
 	}
 	switch {
 	case r.Method == http.MethodPost:
-	case op.Writes():
+	case op.Writes() && !op.Recorded():
 		return wrongMethod(w, "POST", op.Name()+" is a write: use POST "+routeOf(op))
 	case r.Method != http.MethodGet:
 		return wrongMethod(w, "GET, POST", "use GET or POST "+routeOf(op))

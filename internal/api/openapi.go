@@ -131,7 +131,7 @@ func pathOf(c *catalog, op *contracts.Operation) pathItem {
 			Name: f.name, In: "query", Description: f.help, Required: !f.optional, Schema: c.describe(f.typ, asInput),
 		})
 	}
-	if op.Writes() {
+	if op.Writes() && !op.Recorded() {
 		post.Parameters = append(post.Parameters, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
 		return pathItem{Post: &post}
 	}

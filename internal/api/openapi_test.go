@@ -186,6 +186,10 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "subscription.deliveries", `{"name":"s"}`)
 	t.call(200, "subscription.delete", `{"name":"s"}`)
 
+	t.call(200, "event.publish", `{"event_type":"edge.observed","payload":{"kind":"delegation","from":"a","to":"b","confidence":0.5}}`)
+	t.call(200, "graph.get", `{"root":"a","depth":2,"kinds":["delegation"],"since":"1h"}`)
+	t.call(200, "graph.forget", `{"before":"0s"}`)
+
 	t.call(200, "ledger.list", `{"kinds":["role_assigned"]}`)
 	t.call(200, "ledger.checkpoint", `{}`)
 	t.call(200, "ledger.proof", `{"seq":1,"from":1}`)

@@ -38,6 +38,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 		do("state.put", `{"key": %q, "value": %q}`, name, mark)
 		n.lockFence = do("lock.acquire", `{"name": %q, "lease": "1h"}`, name).Fence
 	}
+	do("event.publish", `{"event_type": %q, "payload": {"kind": "delegation", "from": "x", "to": %q}}`, "edge.observed", mark)
 	n.taskFence = do("task.claim", `{"types": [%q], "worker": %q, "lease": "1h"}`, "x", mark).Tasks[0].Fence
 	asking := n.agent.do("task.claim", `{"types": ["xx"]}`).Tasks[0].Fence
 	n.agent.do("task.complete", `{"fence": %d, "result_status": "needs_user", "result_payload": {"question": %q}}`, asking, mark)
@@ -116,7 +117,7 @@ func (n *tenant) readAll(t *testing.T) string {
 	var seen strings.Builder
 	for _, op := range contracts.Operations() {
 		input := reads[op.Name()]
-		if op == contracts.LeaseCheck.Operation || op.Writes() {
+		if op == contracts.LeaseCheck.Operation || op.Writes() && !op.Recorded() {
 			continue
 		}
 		if _, paged := op.InputType().FieldByName("Limit"); paged && input == "" {

@@ -35,6 +35,8 @@ var statuses = map[string]struct{ want, input string }{
 	"event.list":               {"404 200 200 403 200 404 401", ``},
 	"event.publish":            {"404 200 200 403 200 404 401", `{"event_type": "e"}`},
 	"event.stream":             {"404 200 200 403 200 404 401", `{"wait": "1ms"}`},
+	"graph.forget":             {"404 200 403 403 403 404 401", `{"from": "$new"}`},
+	"graph.get":                {"404 200 200 200 200 404 401", ``},
 	"invite.create":            {"200 403 403 403 403 403 401", ``},
 	"invite.list":              {"200 403 403 403 403 403 401", ``},
 	"invite.revoke":            {"200 403 403 403 403 403 401", `{"id": "$invite"}`},

@@ -9,6 +9,7 @@ package events
 
 import (
 	"cmp"
+	"encoding/json"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
@@ -78,9 +79,14 @@ type Recorded struct {
 	// Task is the request_id of the task that caused it, or empty: the task that
 	// it is about, or else the one that its cause_ref or its call's fence names.
 	Task string
+	// Published tells an account's event from one of moot's own.
+	Published bool
 
 	record *record
 }
+
+// Payload returns the event's payload, or nil.
+func (r Recorded) Payload() json.RawMessage { return ops.JSON(r.record.payload) }
 
 // Envelope returns the event as listeners get it. It costs a read.
 func (r Recorded) Envelope(tx *store.Tx) contracts.Event {
@@ -113,22 +119,26 @@ func (a *Area) Record(tx *store.Tx, e store.Event) error {
 	if declared == nil || e.Domain == store.Swarm {
 		return nil
 	}
-	r := &record{kind: e.Type, principal: e.Principal, traceID: e.TraceID, cause: e.CauseRef, payload: e.Payload}
-	if r.payload == "" {
-		r.payload = ops.Object{}.Text(declared.Fields()[0], e.Subject).String()
+	if e.Payload == "" {
+		e.Payload = ops.Object{}.Text(declared.Fields()[0], e.Subject).String()
 	}
-	_, err := a.add(tx, r, e.Task)
+	return a.Add(tx, e)
+}
+
+// Add records an event of moot's own at once, whatever its type.
+func (a *Area) Add(tx *store.Tx, e store.Event) error {
+	_, err := a.add(tx, &record{kind: e.Type, principal: e.Principal, traceID: e.TraceID, cause: e.CauseRef, payload: e.Payload}, e.Task, false)
 	return err
 }
 
-func (a *Area) add(tx *store.Tx, r *record, task string) (seq uint64, err error) {
+func (a *Area) add(tx *store.Tx, r *record, task string, published bool) (seq uint64, err error) {
 	s := spans.GetOrZero(tx, nil)
 	if s.last++; s.sweepAt == 0 {
 		s.sweepFrom(tx, tx.Now+retention(tx))
 	}
 	spans.Put(tx, nil, s)
 
-	recorded := Recorded{Seq: s.last, Type: r.kind, Task: task, record: r}
+	recorded := Recorded{Seq: s.last, Type: r.kind, Task: task, Published: published, record: r}
 	if r.time = tx.Now; r.kind == taskDone {
 		r.kind = ""
 		tasksDone.Insert(tx, keyOf(s.last), r)

@@ -43,7 +43,7 @@ func (a *Area) publish(tx *store.Tx, c *ops.Call, in *contracts.PublishEvent) (_
 	}
 	task, traceID := a.Cause(tx, c, in.CauseRef)
 	p := &publication{time: tx.Now, traceID: cmp.Or(in.TraceID, traceID, c.Trace.TraceID(), hex.EncodeToString(c.Seed[:])), cause: cmp.Or(in.CauseRef, task)}
-	p.seq, err = a.add(tx, p.record(c, in), task)
+	p.seq, err = a.add(tx, p.record(c, in), task, true)
 	return p, err
 }
 

@@ -77,6 +77,9 @@ const (
 	ContractVersions
 	ContractSchemas
 
+	Relations
+	GraphSize
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

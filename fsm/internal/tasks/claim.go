@@ -83,6 +83,7 @@ func take(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks, size int) (fences
 func (t *task) handOut(tx *store.Tx, c *ops.Call, lease contracts.Duration) {
 	t.fence = leases.Grant(tx, c, leases.OfTask, string(keyOf(t.seq)), lease).Fence
 	t.attempt++
+	t.noteDelegate(tx)
 	t.move(tx, claimed)
 	t.emit(tx, "task.claimed", t.holder)
 }

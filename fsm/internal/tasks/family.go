@@ -75,7 +75,7 @@ func (t *task) joinParent(tx *store.Tx, c *ops.Call, causeRef string) error {
 	if parent.deadline != 0 && (t.deadline == 0 || t.deadline > parent.deadline) {
 		t.deadline = parent.deadline
 	}
-	t.above, t.detached = parent.above, parent.detached
+	t.above, t.detached, t.answersEdge = parent.above, parent.detached, parent.answersEdge
 	return t.joinFamily(tx, parent)
 }
 

@@ -76,7 +76,9 @@ func (t *task) place(tx *store.Tx, c *ops.Call, causeRef string, r *request, by 
 	}
 	t.origin, r.sessionID = by.SubscriptionID, by.SubscriptionID
 	r.subscription, r.eventSeq, r.eventType = by.Subscription, by.Seq, by.EventType
-	return t.follow(tx, lookUp(tx, by.Cause))
+	cause := lookUp(tx, by.Cause)
+	t.answersEdge = by.EventType == contracts.EdgeObserved || cause != nil && cause.answersEdge
+	return t.follow(tx, cause)
 }
 
 // follow places a triggered task below its cause. The first in a chain starts a

@@ -92,6 +92,9 @@ type task struct {
 	builtin, silent bool
 	heldUnder       uint64 // its row in heldIn
 
+	delegate    string // the account that last claimed it, if it is a child
+	answersEdge bool   // an edge.observed set it off, or a task that led to it
+
 	// The sizes of its other rows as JSON, so that a claim need not read them.
 	// Zero means that there is no such row.
 	requestSize, progressSize, answersSize int
@@ -134,6 +137,8 @@ func (t *task) Fields(c *store.Codec) {
 	store.Bool(c, 43, &t.builtin)
 	store.Bool(c, 44, &t.silent)
 	store.Uint(c, 45, &t.heldUnder)
+	store.String(c, 46, &t.delegate)
+	store.Bool(c, 47, &t.answersEdge)
 }
 
 // number is a record that points at a task.

@@ -41,7 +41,7 @@ func (t Type) reserved() bool {
 
 // builtIn reports that moot defines the type, so that a strict domain knows it.
 func (t Type) builtIn() bool {
-	return t.reserved() || t == Event("edge.observed")
+	return t.reserved() || t == Event(contracts.EdgeObserved)
 }
 
 // Send decides whether the caller may submit or publish a payload, which is in

@@ -41,6 +41,9 @@ func (c *Caller) prepare(call contracts.Call) (prepared, error) {
 		p.command.Fence = call.Fence // it authorizes their reads too
 	}
 	p.wait = op.TakeWait(p.command.Input)
+	if op.Recorded() {
+		call.Key = "" // a repeat would be answered from the state as it is then, off the record
+	}
 	if op.Writes() {
 		if err := c.identify(&p, call); err != nil {
 			return p, err
