@@ -30,6 +30,17 @@ const (
 	ErrOutcomeUnknown  Code = "outcome_unknown"  // perhaps done: retry with the same key
 )
 
+// The codes of the gate.
+const (
+	ErrNoGate           Code = "no_gate"           // the domain has no gate, so nothing can be approved
+	ErrApprovalPending  Code = "approval_pending"  // people have yet to decide
+	ErrApprovalRejected Code = "approval_rejected" // one of them said no
+	ErrApprovalExpired  Code = "approval_expired"  // its time has run out
+	ErrApprovalRevoked  Code = "approval_revoked"  // it was withdrawn, revoked, or voided by a restore
+	ErrApprovalUsed     Code = "approval_used"     // it has no use left
+	ErrPlanChanged      Code = "plan_changed"      // the plan is not the one that was asked for
+)
+
 // Error gives the code itself.
 func (c Code) Error() string { return string(c) }
 
@@ -40,7 +51,7 @@ func (c Code) Status() int {
 		return http.StatusBadRequest
 	case ErrUnauthenticated:
 		return http.StatusUnauthorized
-	case ErrDenied:
+	case ErrDenied, ErrNoGate:
 		return http.StatusForbidden
 	case ErrNotFound:
 		return http.StatusNotFound
@@ -78,6 +89,8 @@ type Error struct {
 	Detail string `json:"detail" help:"The cause, and what to do next."`
 	Holder string `json:"holder,omitzero" help:"With lock_held: an account that holds the lock."`
 	Fence  uint64 `json:"fence,omitzero" help:"With lock_held: the holder's fence, if the holder is the caller."`
+
+	ApprovalID string `json:"approval_id,omitzero" help:"With approval_pending: the approval that people have to decide."`
 }
 
 func (e *Error) Error() string { return string(e.Code) + ": " + e.Detail }

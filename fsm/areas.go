@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
@@ -46,6 +47,9 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 		timers.TaskRetention: tasks.Sweep,
 
 		timers.EventRetention: events.Sweep,
+
+		timers.ApprovalExpiry:    approvals.Expire,
+		timers.ApprovalRetention: approvals.Sweep,
 	}
 	r := ops.NewRegistry(log)
 	// The order of followers is part of the entry format.
@@ -66,11 +70,14 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	feed.Register(r)
 	subscriptions.Register(r)
 	edges.Register(r)
+	approvals.Register(r, tasks.Cause)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
 	r.React(tasks.FollowRetention)
 	r.React(events.FollowRetention)
+	r.React(approvals.FollowRetention)
+	r.React(approvals.FollowAdmins)
 	r.React(feed.Record)
 	r.React(edges.FollowTasks)
 	return r
@@ -82,7 +89,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 func (m *Machine) Audit() error {
 	return m.store.View(func(tx *store.Tx) error {
 		for name := range access.EachDomain(tx) {
-			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx)); err != nil {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}

@@ -102,6 +102,16 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	do("owner", "graph.forget", `{"to": "c"}`)
 	do("rita", "graph.get", `{"root": "a"}`)
 
+	do("owner", "gate.set", `{"independent": true}`)
+	do("owner", "role.assign", `{"account": "rita", "role": "admin"}`)
+	for _, decision := range []string{`"approve": false, "reason": "r"`, `"approve": true, "uses": 0, "valid_for": "1h"`} {
+		asked := s.do("ann", "approval.request", `{"action": "a", "plan": 8, "summary": "s"}`).(*contracts.OneApproval).Approval
+		do("rita", "approval.decide", fmt.Sprintf(`{"id": %q, "plan_hash": %q, %s}`, asked.ID, asked.PlanHash, decision))
+		s.call(withKey(s.command("ann", "approval.use", fmt.Sprintf(`{"id": %q, "action": "a", "plan": 8}`, asked.ID)), "~"+asked.ID))
+	}
+	do("owner", "gate.set", `{"approvals": 2, "allow_self": true}`)
+	s.call(withKey(s.command("owner", "gate.set", ""), "~weaker"))
+
 	// A command with no allowance leaves its cascade in the state.
 	h := s.m.registry.Handler("task.cancel")
 	cancel := h.Run

@@ -224,6 +224,9 @@ func (s *swarm) windDown(admins ...string) {
 		for _, sub := range s.do(admin, "subscription.list", "").(*contracts.Page[contracts.Subscription]).Items {
 			s.do(admin, "subscription.delete", `{"name": %q}`, sub.Name)
 		}
+		for _, standing := range s.do(admin, "approval.list", `{"status": "approved"}`).(*contracts.Page[contracts.Approval]).Items {
+			s.do(admin, "approval.revoke", `{"id": %q}`, standing.ID)
+		}
 		for _, state := range []string{"queued", "waiting"} {
 			for {
 				page := s.do(admin, "task.list", `{"state": %q, "limit": 1000}`, state).(*contracts.Page[contracts.Task])
@@ -246,6 +249,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.TaskTally), byte(store.TaskTypesClaimed), byte(store.PrivateState), byte(store.PrivateVersions),
 		byte(store.ContractTypes), byte(store.ContractVersions), byte(store.ContractSchemas),
 		byte(store.EventSpans), byte(store.Relations), byte(store.GraphSize),
+		byte(store.Gates), byte(store.ApprovalTally),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
 	var left []string

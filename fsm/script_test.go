@@ -108,6 +108,8 @@ func (s *story) act(action string) Result {
 		s.now += span().Microseconds()
 		s.since = s.now
 		s.advance(0)
+	case "lag":
+		s.now += span().Microseconds()
 	case "rewind":
 		s.now -= span().Microseconds()
 		s.since = s.now

@@ -3,6 +3,7 @@ package fsm
 import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/idempotency"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ops"
@@ -52,6 +53,7 @@ func registerSystem(r *ops.Registry, owners leases.Owners, callbacks map[timers.
 		owners.StartOver(tx)
 		roster.Clear(tx)
 		access.RecordRestore(tx)
+		approvals.StartOver(tx)
 		return admitAll(tx, in.Members)
 	}, nil)
 }

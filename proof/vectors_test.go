@@ -33,3 +33,23 @@ func TestEntryHashVector(t *testing.T) {
 		t.Error(got, err)
 	}
 }
+
+// The value was computed with Python's hashlib, from the format in docs/approvals.md.
+func TestPlanHashVector(t *testing.T) {
+	const want = "36c57b734b30378fcf9b270272d0e41a42897670472551af3b97ea6f5686d584"
+	for given, same := range map[[3]string]bool{
+		{"default", "deploy", `{"cost":1.50,"to":"café"}`}:           true,
+		{"default", "deploy", `{ "to": "caf\u00e9", "cost": 1.50 }`}: true,
+		{"default", "deploy", `{"cost":1.5,"to":"café"}`}:            false,
+		{"defaultd", "eploy", `{"cost":1.50,"to":"café"}`}:           false,
+		{"default", "Deploy", `{"cost":1.50,"to":"café"}`}:           false,
+		{"ops", "deploy", `{"cost":1.50,"to":"café"}`}:               false,
+	} {
+		if got, err := PlanHash(given[0], given[1], []byte(given[2])); err != nil || (got == want) != same {
+			t.Errorf("%q gave %s, %v", given, got, err)
+		}
+	}
+	if got, err := PlanHash("default", "deploy", []byte(`{"to":1,"to":2}`)); err == nil {
+		t.Errorf("a plan with two meanings gave %s", got)
+	}
+}

@@ -32,6 +32,8 @@ const (
 	exitUnknown     = 70
 	exitLockHeld    = 75
 	exitLeaseLost   = 76
+	exitNotApproved = 77
+	exitUndecided   = 78
 	exitCannotRun   = 126
 	exitNoProgram   = 127
 	exitSignal      = 128
@@ -45,7 +47,7 @@ var exitCodes = []struct {
 	{0, "success", nil},
 	{exitFailure, "any other failure", nil},
 	{exitInvalid, "wrong usage or input: invalid, too_large, key_reused", []error{contracts.ErrInvalid, contracts.ErrTooLarge, contracts.ErrKeyReused}},
-	{exitDenied, "the token is missing or not enough: unauthenticated, denied", []error{contracts.ErrUnauthenticated, contracts.ErrDenied}},
+	{exitDenied, "the token is missing or not enough: unauthenticated, denied, no_gate", []error{contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrNoGate}},
 	{exitNotFound, "not_found", []error{contracts.ErrNotFound}},
 	{exitConflict, "conflict, delegation_limit, compacted, graph_full", []error{contracts.ErrConflict, contracts.ErrDelegationLimit, contracts.ErrCompacted, contracts.ErrGraphFull}},
 	{exitTaskFailed, "a task that was waited for ended as failed, partial or canceled", nil},
@@ -54,6 +56,10 @@ var exitCodes = []struct {
 	{exitUnknown, "perhaps done: outcome_unknown, or --timeout passed", []error{contracts.ErrOutcomeUnknown}},
 	{exitLockHeld, "lock_held", []error{contracts.ErrLockHeld}},
 	{exitLeaseLost, "the lease is lost: stale_fence", []error{contracts.ErrStaleFence}},
+	{exitNotApproved, "approval_rejected, approval_expired, approval_revoked, approval_used, plan_changed", []error{
+		contracts.ErrApprovalRejected, contracts.ErrApprovalExpired, contracts.ErrApprovalRevoked, contracts.ErrApprovalUsed, contracts.ErrPlanChanged,
+	}},
+	{exitUndecided, "people have yet to decide: approval_pending", []error{contracts.ErrApprovalPending}},
 	{exitCannotRun, "CMD cannot be run", nil},
 	{exitNoProgram, "CMD is not found", nil},
 }
@@ -135,7 +141,7 @@ func exitCodesTopic() *cobra.Command {
 	}
 	text.WriteString(`128+N  stopped by signal N
 
-"moot node" and "moot work" give 0 when a signal stops them. "moot lock run" gives CMD's own
-status once CMD has run. With --json, a refusal goes to standard error as an RFC 9457 problem.`)
+"moot node" and "moot work" give 0 when a signal stops them. "moot lock run" and "moot approval run"
+give CMD's own status once CMD has run. With --json, a refusal goes to standard error as an RFC 9457 problem.`)
 	return &cobra.Command{Use: "exit-codes", Short: "What the exit codes mean", Long: text.String()}
 }

@@ -96,6 +96,8 @@ func (t *tour) call(want int, name, format string, args ...any) (out struct {
 	Link  string
 	Fence uint64
 	Tasks []contracts.Task
+
+	Approval contracts.Approval
 },
 ) {
 	t.Helper()
@@ -189,6 +191,18 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "event.publish", `{"event_type":"edge.observed","payload":{"kind":"delegation","from":"a","to":"b","confidence":0.5}}`)
 	t.call(200, "graph.get", `{"root":"a","depth":2,"kinds":["delegation"],"since":"1h"}`)
 	t.call(200, "graph.forget", `{"before":"0s"}`)
+
+	t.call(403, "approval.request", `{"action":"a","plan":1}`)
+	t.call(200, "gate.set", `{"allow_self":true,"expires":"1h"}`)
+	t.call(200, "gate.get", `{}`)
+	asked := t.call(200, "approval.request", `{"action":"a","plan":1,"summary":"s"}`).Approval
+	t.call(409, "approval.use", `{"id":%q,"action":"a","plan":1}`, asked.ID)
+	t.call(200, "approval.decide", `{"id":%q,"approve":true,"plan_hash":%q,"uses":0}`, asked.ID, asked.PlanHash)
+	t.call(200, "approval.get", `{"id":%q,"wait":"1s"}`, asked.ID)
+	t.call(200, "approval.use", `{"id":%q,"action":"a","plan":1}`, asked.ID)
+	t.call(200, "approval.revoke", `{"id":%q}`, asked.ID)
+	t.call(200, "approval.list", `{"status":"revoked"}`)
+	t.call(200, "gate.clear", `{}`)
 
 	t.call(200, "ledger.list", `{"kinds":["role_assigned"]}`)
 	t.call(200, "ledger.checkpoint", `{}`)

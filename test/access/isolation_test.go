@@ -17,6 +17,7 @@ type tenant struct {
 	admin, agent, shared user
 	mark                 string
 	taskFence, lockFence uint64
+	approval             contracts.Approval
 }
 
 func settle(owner, shared user, domain, mark string) *tenant {
@@ -42,6 +43,8 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	n.taskFence = do("task.claim", `{"types": [%q], "worker": %q, "lease": "1h"}`, "x", mark).Tasks[0].Fence
 	asking := n.agent.do("task.claim", `{"types": ["xx"]}`).Tasks[0].Fence
 	n.agent.do("task.complete", `{"fence": %d, "result_status": "needs_user", "result_payload": {"question": %q}}`, asking, mark)
+	admin.do("gate.set", "")
+	n.approval = do("approval.request", `{"action": %q, "plan": %q, "summary": %[2]q}`, "x", mark).Approval
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
 	admin.do("token.create", `{"account": %q}`, n.agent.name)
 	return n
@@ -51,6 +54,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 var reads = map[string]string{
 	"task.get": `{"request_id": "x"}`, "state.get": `{"key": "x"}`, "contract.get": `{"kind": "request", "name": "x"}`,
 	"subscription.get": `{"name": "x"}`, "subscription.deliveries": `{"name": "x"}`,
+	"approval.get": `{"id": "$approval"}`,
 	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 
@@ -116,7 +120,7 @@ func TestNothingOfOneDomainShowsInAnother(t *testing.T) {
 func (n *tenant) readAll(t *testing.T) string {
 	var seen strings.Builder
 	for _, op := range contracts.Operations() {
-		input := reads[op.Name()]
+		input := strings.ReplaceAll(reads[op.Name()], "$approval", n.approval.ID)
 		if op == contracts.LeaseCheck.Operation || op.Writes() && !op.Recorded() {
 			continue
 		}
@@ -160,6 +164,12 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 		"token.list": `{"account": %q}`, "token.create": `{"account": %q}`, "signin.create": `{"account": %q}`,
 	} {
 		same(op, other.agent.name, func(name string) answer { return n.admin.try(op, input, name) })
+	}
+	for op, input := range map[string]string{
+		"approval.get": `{"id": %q}`, "approval.revoke": `{"id": %q}`, "approval.use": `{"id": %q, "action": "x", "plan": "` + other.mark + `"}`,
+		"approval.decide": `{"id": %q, "approve": true, "plan_hash": "` + other.approval.PlanHash + `"}`,
+	} {
+		same(op, other.approval.ID, func(id string) answer { return n.shared.try(op, input, id) })
 	}
 	same("a token's id", other.agent.do("token.create", "").ID, func(id string) answer { return n.admin.try("token.revoke", `{"id": %q}`, id) })
 	if present, absent := n.admin.in(other.admin.where).try("domain.get", ""), n.admin.in("absent").try("domain.get", ""); present.Code != contracts.ErrNotFound ||

@@ -23,6 +23,12 @@ var statuses = map[string]struct{ want, input string }{
 	"account.set_server_admin": {"200 403 403 403 403 403 401", `{"name": "$person"}`},
 	"account.whoami":           {"200 200 200 200 200 200 401", ``},
 	"agent.create":             {"404 200 403 403 403 404 401", `{"name": "$new"}`},
+	"approval.decide":          {"404 200 403 403 403 404 401", `{"id": "$approval", "approve": true, "plan_hash": "$hash"}`},
+	"approval.get":             {"404 200 200 403 200 404 401", `{"id": "$approval"}`},
+	"approval.list":            {"404 200 200 403 200 404 401", ``},
+	"approval.request":         {"404 200 200 403 200 404 401", `{"action": "a", "plan": 1}`},
+	"approval.revoke":          {"404 200 200 403 200 404 401", `{"id": "$approval"}`},
+	"approval.use":             {"404 200 200 403 200 404 401", `{"id": "$approved", "action": "a", "plan": 1}`},
 	"choice.answer":            {"404 200 200 200 200 404 401", `{"request_id": "$asking", "answer": 1}`},
 	"choice.list":              {"404 200 200 200 200 404 401", ``},
 	"contract.get":             {"404 200 200 200 200 404 401", `{"kind": "request", "name": "$contract"}`},
@@ -37,6 +43,9 @@ var statuses = map[string]struct{ want, input string }{
 	"event.stream":             {"404 200 200 403 200 404 401", `{"wait": "1ms"}`},
 	"graph.forget":             {"404 200 403 403 403 404 401", `{"from": "$new"}`},
 	"graph.get":                {"404 200 200 200 200 404 401", ``},
+	"gate.clear":               {"404 200 403 403 403 404 401", ``},
+	"gate.get":                 {"404 200 200 200 200 404 401", ``},
+	"gate.set":                 {"404 200 403 403 403 404 401", `{"allow_self": true}`},
 	"invite.create":            {"200 403 403 403 403 403 401", ``},
 	"invite.list":              {"200 403 403 403 403 403 401", ``},
 	"invite.revoke":            {"200 403 403 403 403 403 401", `{"id": "$invite"}`},
@@ -100,6 +109,7 @@ func newCast(t *testing.T) *cast {
 	}
 	c.users = append(c.users, owner.as("agent", owner.do("agent.create", `{"name": "agent"}`).Token), owner.person("stranger"), owner.as("nobody", ""))
 	owner.do("domain.create", `{"name": "elsewhere", "admin": "stranger"}`)
+	owner.do("gate.set", `{"allow_self": true}`)
 	return c
 }
 
@@ -123,7 +133,7 @@ func (c *cast) fill(u user, input string) string {
 			c.owner.do("role.assign", `{"account": %q, "role": "learner"}`, u.name)
 			defer c.owner.do("role.remove", `{"account": %q}`, u.name)
 		}
-		return makeWork(u, word, name)
+		return c.makeWork(u, word, name)
 	})
 }
 
@@ -138,6 +148,8 @@ func (c *cast) makeAsOwner(word, name string) string {
 		c.owner.do("person.add", `{"name": %q, "role": "reader"}`, name)
 	case "$invite":
 		return c.owner.do("invite.create", "").ID
+	case "$hash":
+		return c.owner.ask().PlanHash
 	case "$contract":
 		c.owner.do("contract.put", `{"kind": "request", "name": %q}`, name)
 	case "$subscription":
@@ -148,7 +160,7 @@ func (c *cast) makeAsOwner(word, name string) string {
 	return name
 }
 
-func makeWork(u user, word, name string) string {
+func (c *cast) makeWork(u user, word, name string) string {
 	submit := func() { u.do("task.submit", `{"request_type": %q, "request_id": %[1]q}`, name) }
 	claim := func() uint64 {
 		submit()
@@ -157,6 +169,12 @@ func makeWork(u user, word, name string) string {
 	switch word {
 	case "$token":
 		return u.do("token.create", "").ID
+	case "$approval":
+		return u.ask().ID
+	case "$approved":
+		asked := u.ask()
+		c.owner.do("approval.decide", `{"id": %q, "approve": true, "plan_hash": %q}`, asked.ID, asked.PlanHash)
+		return asked.ID
 	case "$key":
 		u.do("state.put", `{"key": %q, "value": 1}`, name)
 	case "$lock":
@@ -174,6 +192,10 @@ func makeWork(u user, word, name string) string {
 		u.t.Fatalf("nothing makes %s", word)
 	}
 	return name
+}
+
+func (u user) ask() contracts.Approval {
+	return u.do("approval.request", `{"action": "a", "plan": 1}`).Approval
 }
 
 func TestEveryOperationAnswersEveryCallerAsWrittenHere(t *testing.T) {

@@ -94,6 +94,7 @@ type answer struct {
 	Code                            contracts.Code
 	Fence                           uint64
 	Tasks                           []contracts.Task
+	Approval                        contracts.Approval
 }
 
 // try may be called from any goroutine.

@@ -31,6 +31,9 @@ func giveRole(tx *store.Tx, c *ops.Call, account string, r *role) {
 	if old := roles.Get(tx, store.K().Tail(account)); old == nil || old.role != r.role || !slices.Equal(old.allowedTypes, r.allowedTypes) {
 		setRole(tx, c.Caller.Account, c.Caller.Domain, account, r)
 		tx.Emit(store.Event{Type: "role.assigned", Subject: account, Principal: c.Caller.Account})
+		if r.role != contracts.RoleAdmin {
+			old.lose(tx, c.Caller.Account, account)
+		}
 	}
 }
 
@@ -78,6 +81,7 @@ func removeRole(tx *store.Tx, c *ops.Call, in *contracts.RemoveRole) (*store.Emp
 	memberships.Delete(tx, store.K().Str(in.Account).Tail(c.Caller.Domain))
 	tx.WakeAll(WaitKey(in.Account))
 	recordRole(tx, contracts.LedgerRoleRemoved, c.Caller.Account, in.Account, r)
+	r.lose(tx, c.Caller.Account, in.Account)
 	return &store.Empty{}, keepsAdmin(tx, c, in.Account)
 }
 

@@ -50,6 +50,7 @@ func setDisabled(tx *store.Tx, by, name string, disabled bool) {
 	a.save(tx, name)
 	if disabled {
 		recordEnded(tx, contracts.LedgerAccountDisabled, by, name, removeTokens(tx, name, ""))
+		loseRoles(tx, by, name)
 	} else {
 		recordWidely(tx, contracts.LedgerAccountEnabled, by, name, nil)
 	}

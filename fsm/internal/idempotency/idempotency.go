@@ -211,7 +211,8 @@ func TurnGeneration(tx *store.Tx, _ string) {
 // Lasting reports whether a refusal is stored. One that a retry may get past is not.
 func Lasting(code contracts.Code) bool {
 	switch code {
-	case contracts.ErrLockHeld, contracts.ErrOverloaded, contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrInternal:
+	case contracts.ErrLockHeld, contracts.ErrOverloaded, contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrInternal,
+		contracts.ErrNoGate, contracts.ErrApprovalPending:
 		return false
 	default:
 		return true

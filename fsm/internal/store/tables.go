@@ -80,6 +80,15 @@ const (
 	Relations
 	GraphSize
 
+	Gates
+	Approvals
+	ApprovalTexts
+	ApprovalsByStatus
+	ApprovalsByPlan
+	ApprovalsByEnd
+	ApprovalTally
+	ApprovalsPending
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -29,6 +29,8 @@ const (
 	TaskCascade
 	TaskRetention
 	EventRetention
+	ApprovalExpiry
+	ApprovalRetention
 )
 
 // Second is one second in the unit of all stored times.
