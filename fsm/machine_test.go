@@ -211,6 +211,23 @@ func TestPagesAndClaimsAreCutAtEightMiB(t *testing.T) {
 	}
 }
 
+func TestOneEventIsCopiedWithinABound(t *testing.T) {
+	s := startSwarm(t)
+	publish := s.command("ann", "event.publish", fmt.Sprintf(`{"event_type": "a", "payload": %q}`, strings.Repeat("x", 1_000_000)))
+	for i := range 9 {
+		s.do("owner", "subscription.put", `{"name": "s%d", "event_types": ["a"], "request_type": "b"}`, i)
+		if i < 7 {
+			continue
+		}
+		if refused := s.call(publish).Err; (refused != nil) != (i == 8) || refused != nil && refused.Code != contracts.ErrTooLarge {
+			t.Errorf("with %d subscriptions: %v", i+1, refused)
+		}
+	}
+	if counts, err := s.m.Counts(); err != nil || counts[0].Tasks.Queued != 8 {
+		t.Error(counts, err)
+	}
+}
+
 func TestRosterAndVersionFollowTheLog(t *testing.T) {
 	m := openIn(t, vfs.NewMem(), 0)
 	defer m.Close()

@@ -68,22 +68,23 @@ func BenchmarkDeafListeners(b *testing.B) {
 }
 
 func benchmarkDeaf(b *testing.B, payload string, listeners int) {
-	// Less than it takes for them to be dropped.
-	const span = 4 * time.Second
+	// Their sockets fill in the first span, and they are dropped only after the second.
+	const span = 2500 * time.Millisecond
 	const resident = "process_resident_memory_bytes"
-	var events, grown, idle float64
+	var published [2]atomic.Int64
+	var grown, idle float64
 	for range b.N {
 		s := harness.Start(b, 1)
 		n, c := s.Nodes[0], s.Client()
 		before := n.Metric(resident)
 		deafen(b, s, listeners)
 		idle += n.Metric(resident) - before
-		var published atomic.Int64
 		var callers sync.WaitGroup
-		until := time.Now().Add(span)
+		began := time.Now()
 		for range 16 {
 			callers.Go(func() {
-				for ; time.Now().Before(until); published.Add(1) {
+				for half := 0; half < len(published); half = int(time.Since(began) / span) {
+					published[half].Add(1)
 					if _, err := c.EventPublish(b.Context(), contracts.PublishEvent{EventType: "e", Payload: []byte(payload)}); err != nil {
 						b.Error(err)
 						return
@@ -92,12 +93,13 @@ func benchmarkDeaf(b *testing.B, payload string, listeners int) {
 			})
 		}
 		callers.Wait()
-		events, grown = events+float64(published.Load()), grown+n.Metric(resident)-before
+		grown += n.Metric(resident) - before
 		n.Stop()
 	}
 	runs := float64(b.N)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(events/runs/span.Seconds(), "events/s")
+	b.ReportMetric(float64(published[0].Load())/runs/span.Seconds(), "events/s-first")
+	b.ReportMetric(float64(published[1].Load())/runs/span.Seconds(), "events/s-then")
 	b.ReportMetric(grown/runs/(1<<20), "MiB-grown")
 	if listeners > 0 {
 		b.ReportMetric(idle/runs/float64(listeners)/(1<<10), "KiB/listener")

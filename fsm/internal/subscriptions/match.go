@@ -69,6 +69,11 @@ func Follower(r *ops.Registry, submitter tasks.Submitter) events.Follower {
 			return nil
 		}
 		event := e.Envelope(tx)
+		// moot's own events are small, so only a publisher can meet this.
+		if len(event.Payload)*len(names) > contracts.MaxBatchBytes {
+			return contracts.ErrTooLarge.Errorf("%d subscriptions would each copy the payload of %d bytes, and together they may have %d: pass a reference",
+				len(names), len(event.Payload), contracts.MaxBatchBytes)
+		}
 		task := contracts.SubmitTask{RequestPayload: ops.JSON(envelope(event)), TraceID: event.TraceID}
 		for _, name := range names {
 			s := subscriptions.Get(tx, store.K().Tail(name))

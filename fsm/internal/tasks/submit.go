@@ -158,7 +158,7 @@ func absorb(tx *store.Tx, dedupKey string) *task {
 	return t
 }
 
-func showSubmitted(tx *store.Tx, c *ops.Call, _ *contracts.SubmitTask, s *submission) (*contracts.Submitted, error) {
+func showSubmitted(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, s *submission) (*contracts.Submitted, error) {
 	t, err := stillKept(tx, s.seq)
 	if err != nil {
 		return nil, err
@@ -168,6 +168,9 @@ func showSubmitted(tx *store.Tx, c *ops.Call, _ *contracts.SubmitTask, s *submis
 		out.Task = t.showAsSubmitted(c, requests.Get(tx, keyOf(t.seq)))
 	} else {
 		out.Task = t.showAfterWrite(tx, c, 0)
+	}
+	if len(c.Caller.Only) > 0 && t.kind != in.RequestType { // a dedup_key is no way round a token's narrowing
+		out.Task.Request.RequestPayload, out.Task.Progress, out.Task.Answers, out.Task.Result = nil, nil, nil, nil
 	}
 	if s.unclaimed {
 		out.Warnings = append(out.Warnings, unclaimedWarning(tx, t.kind))

@@ -57,7 +57,7 @@ type part struct {
 
 func (d *Desk) proposePart(now *reign, p part) ([]fsm.Result, uint64, error) {
 	if p.refused != nil {
-		return slices.Repeat([]fsm.Result{{Err: p.refused}}, len(p.calls)), 0, nil
+		return slices.Repeat([]fsm.Result{{Err: p.refused}}, len(p.calls)), 0, nil //nolint:nilerr // it is each call's answer
 	}
 	return d.propose(now, p.calls)
 }

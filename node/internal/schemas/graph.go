@@ -31,7 +31,7 @@ func measure(roots []*jsonschema.Schema, o *outline) (nodes []*jsonschema.Schema
 	for _, root := range roots {
 		add(root)
 	}
-	for i := 0; i < len(nodes); i++ {
+	for i := 0; i != len(nodes); i++ {
 		s := nodes[i]
 		if err := settleReferences(s, o); err != nil {
 			return nil, err
