@@ -36,6 +36,9 @@ moot call state.put @input.json`)
 				return err
 			}
 		}
+		if args[0] == contracts.ApprovalDecide.Name() && !a.tokenNamed() {
+			return needsNamedToken()
+		}
 		return a.connected(cmd, func(ctx context.Context, c *client.Client) error {
 			output, err := c.Call(ctx, args[0], input, write.options()...)
 			if err == nil {

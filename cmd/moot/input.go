@@ -183,6 +183,8 @@ func choicesOf(t reflect.Type) []string {
 		return []string{"ok", "partial", "needs_user", "failed"}
 	case reflect.TypeFor[contracts.Role]():
 		return []string{"admin", "learner", "reader", "agent"}
+	case reflect.TypeFor[contracts.GateStatus]():
+		return []string{"pending", "approved", "rejected", "expired", "revoked", "used", "plan_changed"}
 	case reflect.TypeFor[contracts.Tier]():
 		return []string{"candidate", "confirmed", "approved"}
 	}

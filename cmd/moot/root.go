@@ -63,6 +63,7 @@ moot task submit echo '{"a":1}' --wait`)
 	section("Tasks, leases and locks", a.task(), a.work(), a.choice(), a.lock(), a.lease(), a.state())
 	section("Events", a.event(), a.subscription())
 	section("The graph", a.graph())
+	section("Approvals", a.gate(), a.approval())
 	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.console(), a.signIn(), a.account(), a.person(), a.agent(), a.tokens(), a.domain(), a.role(), a.contract())
 	root.AddCommand(a.call(), a.version(), exitCodesTopic(), guard())
 

@@ -32,8 +32,12 @@ type wrapperFlags struct {
 
 func (w *wrapperFlags) define(flags *pflag.FlagSet) {
 	w.lease = settings.Duration(contracts.DefaultLease)
-	flags.StringVar(&w.as, "as", "", "with a person's token: the `name` of the agent to act as (PERSON-agent)")
+	defineAs(flags, &w.as)
 	flags.Var(&w.lease, "lease", "how long the hold lasts if this process dies (1s to 1h)")
+}
+
+func defineAs(flags *pflag.FlagSet, as *string) {
+	flags.StringVar(as, "as", "", "with a person's token: the `name` of the agent to act as (PERSON-agent)")
 }
 
 // namesThenProgram accepts NAME... -- CMD.

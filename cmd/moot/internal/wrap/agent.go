@@ -1,5 +1,5 @@
 // Package wrap makes any program an agent: it runs the program for a task or
-// under a lock, and ends it when the lease ends.
+// under a lock, and ends it when the lease ends; or runs it once it is approved.
 //
 // The program gets an agent's token, and never a person's.
 //
