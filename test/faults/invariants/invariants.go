@@ -30,6 +30,7 @@ func All() []Invariant {
 		{"full terms", checkTerms},
 		{"nothing lost later", new(keepsakes).check},
 		{"each event once", checkEvents},
+		{"each approval once", checkApprovals},
 		{"equal states", checkHashes},
 		{"no stray error", checkErrors},
 	}

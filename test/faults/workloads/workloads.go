@@ -9,9 +9,11 @@ import (
 	"math/rand/v2"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/moot/moot/client"
+	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/test/faults/history"
 )
 
@@ -36,6 +38,8 @@ var all = []Workload{
 	{"status", 1, watch, settleHashes},
 	{"publish", 2, publish, nil},
 	{"listen", 2, listen, settleEvents},
+	{"approve", 1, approve, settleApprovals},
+	{"spend", 4, spend, nil},
 }
 
 // Load is the callers of one round.
@@ -51,6 +55,7 @@ type Load struct {
 	running  sync.WaitGroup
 	clients  []*client.Client
 	plain    *plainDoor
+	offered  atomic.Pointer[contracts.Approval] // the one that spenders race for
 }
 
 // Start runs the callers. Half of them speak plain HTTP, and the others share a
