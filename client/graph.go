@@ -35,3 +35,9 @@ func (c *Client) WholeGraph(ctx context.Context, in contracts.GetGraph) (contrac
 func (c *Client) GraphForget(ctx context.Context, in contracts.ForgetRelations, opts ...Option) (contracts.Forgotten, error) {
 	return Do(ctx, c, contracts.GraphForget, in, opts...)
 }
+
+// GraphObserve derives edges from spans. An OpenTelemetry exporter needs no
+// client: it posts to /v1/{domain}/otlp/v1/traces.
+func (c *Client) GraphObserve(ctx context.Context, in contracts.ObserveSpans, opts ...Option) (contracts.SpansObserved, error) {
+	return Do(ctx, c, contracts.GraphObserve, in, opts...)
+}

@@ -58,6 +58,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	}}
 	edges := &graph.Area{Feed: feed, Limits: l.graph}
 	feed.Followers = append(feed.Followers, edges.Follow)
+	callbacks[timers.TraceExpiry], callbacks[timers.TraceEdges] = edges.ExpireTraces, edges.SettleTrace
 
 	access.Register(r)
 	roster.Register(r)

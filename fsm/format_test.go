@@ -100,6 +100,10 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	do("ann", "event.publish", `{"event_type": "edge.observed", "payload": {"kind": "mcp_tool", "from": "a", "to": "b", "mode": "read"}}`)
 	do("ann", "event.publish", `{"event_type": "edge.observed", "payload": {"kind": "mcp_tool", "from": "a", "to": "c"}}`)
 	do("owner", "graph.forget", `{"to": "c"}`)
+	do("ann", "graph.observe", `{"traces": [{"trace_id": "4bf92f3577b34da6a3ce929d0e0e4736", "spans": [{"id": "0000000000000001", "parent": "0000000000000009"},
+		{"id": "0000000000000002", "parent": "0000000000000001", "role": "agent", "name": "a", "start": "2029-01-01T00:00:00Z", "end": "2029-01-01T00:00:02Z"},
+		{"id": "0000000000000003", "parent": "0000000000000002", "role": "tool", "name": "handoff", "owner": "a", "start": "2029-01-01T00:00:01Z", "end": "2029-01-01T00:00:02Z"},
+		{"id": "0000000000000004", "parent": "0000000000000001", "role": "agent", "name": "b", "start": "2029-01-01T00:00:03Z", "end": "2029-01-01T00:00:04Z"}]}]}`)
 	do("rita", "graph.get", `{"root": "a"}`)
 
 	do("owner", "gate.set", `{"independent": true}`)

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 }
 
 var (
-	testLimits = limits{unfinishedTasks: 4000, ownKeys: 40, graph: graph.Limits{Relations: 6000, Spans: 1000}}
+	testLimits = limits{unfinishedTasks: 4000, ownKeys: 40, graph: graph.Limits{Relations: 1600, Spans: 1000, Looks: 1000, Visits: 1500}}
 	testStart  = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 )
 

@@ -56,7 +56,7 @@ type Machine struct {
 // After a crash it is the state after some earlier entry: see Applied.
 func Open(cfg Config) (*Machine, error) {
 	return open(store.Config{Dir: cfg.Dir, FS: cfg.FS, Logger: cfg.Logger, OnFatal: cfg.OnFatal},
-		limits{unfinishedTasks: contracts.MaxUnfinishedTasks, ownKeys: 1_000_000, graph: graph.Limits{Relations: contracts.MaxRelations, Spans: 100_000}})
+		limits{unfinishedTasks: contracts.MaxUnfinishedTasks, ownKeys: 1_000_000, graph: graph.UsualLimits()})
 }
 
 func open(cfg store.Config, l limits) (*Machine, error) {

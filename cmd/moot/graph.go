@@ -43,6 +43,10 @@ moot graph --format dot | dot -Tsvg > graph.svg`)
 	}
 	cmd.AddCommand(
 		operation(a, contracts.GraphGet, verb{"get [ROOT]", "root", "moot graph get\nmoot graph get coordinator --kinds delegation --all"}, a.showRelations),
+		operation(a, contracts.GraphObserve, verb{"observe JSON", "traces", "moot graph observe @traces.json"}, func(out contracts.SpansObserved) {
+			a.screen.Fields("rejected", fmt.Sprint(out.Rejected))
+			a.warn(out.Warnings)
+		}),
 		a.asClient(a.withJSON(forget.Command)),
 	)
 	return a.asClient(a.withJSON(cmd))

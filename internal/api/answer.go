@@ -49,11 +49,7 @@ func (d *door) send(w http.ResponseWriter, status int, contentType string, piece
 	for _, piece := range pieces {
 		size += len(piece)
 	}
-	header := w.Header()
-	header["Content-Type"] = []string{contentType}
-	header["Content-Length"] = []string{strconv.Itoa(size)}
-	header["Cache-Control"] = []string{"no-store"}
-	header["X-Content-Type-Options"] = []string{"nosniff"}
+	describeAnswer(w.Header(), contentType, size)
 	w.WriteHeader(status)
 
 	// After an error the buffer takes nothing more, and nobody is left to tell.
@@ -66,6 +62,13 @@ func (d *door) send(w http.ResponseWriter, status int, contentType string, piece
 	_ = out.Flush()
 	out.Reset(nil)
 	buffers.Put(out)
+}
+
+func describeAnswer(header http.Header, contentType string, size int) {
+	header["Content-Type"] = []string{contentType}
+	header["Content-Length"] = []string{strconv.Itoa(size)}
+	header["Cache-Control"] = []string{"no-store"}
+	header["X-Content-Type-Options"] = []string{"nosniff"}
 }
 
 // pacedWriter drops a caller that stops reading. The clock starts with each

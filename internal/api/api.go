@@ -81,6 +81,10 @@ func (d *door) route(w http.ResponseWriter, r *http.Request) error {
 		return d.serveBatch(w, r)
 	}
 	if rest, ok := strings.CutPrefix(path, "/v1/"); ok {
+		if domain, ok := strings.CutSuffix(rest, tracesPath); ok {
+			d.serveTraces(w, r, domain)
+			return nil
+		}
 		return d.serveCall(w, r, rest)
 	}
 	if name, ok := strings.CutPrefix(path+"/", "/debug/pprof/"); ok {

@@ -189,6 +189,7 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "subscription.delete", `{"name":"s"}`)
 
 	t.call(200, "event.publish", `{"event_type":"edge.observed","payload":{"kind":"delegation","from":"a","to":"b","confidence":0.5}}`)
+	t.call(200, "graph.observe", `{"traces":[{"trace_id":"%032x","spans":[{"id":"%016[1]x","role":"tool","name":"t","owner":"b","end":"2020-01-01T00:00:00Z"}]}]}`, 1)
 	t.call(200, "graph.get", `{"root":"a","depth":2,"kinds":["delegation"],"since":"1h"}`)
 	t.call(200, "graph.forget", `{"before":"0s"}`)
 

@@ -11,6 +11,12 @@ import (
 
 // refuse answers with err as an RFC 9457 problem.
 func (d *door) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	problem := prepareRefusal(w, r, err)
+	d.send(w, problem.Status, problemType, d.encodeProblem(problem))
+}
+
+// prepareRefusal sets the headers that go with an error's status.
+func prepareRefusal(w http.ResponseWriter, r *http.Request, err error) *contracts.Error {
 	problem := contracts.AsError(err)
 	if problem.Status == 0 {
 		problem = withStatus(problem.Code.Status(), problem)
@@ -26,13 +32,17 @@ func (d *door) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		// To keep the connection, net/http would first wait for the rest of the body.
 		header.Set("Connection", "close")
 	}
-	d.send(w, problem.Status, problemType, d.encodeProblem(problem))
+	return problem
 }
 
-func (d *door) encodeProblem(problem *contracts.Error) []byte {
+func (d *door) noteFault(problem *contracts.Error) {
 	if problem.Code == contracts.ErrInternal {
 		d.Logger.Error("a call met a fault", "detail", problem.Detail)
 	}
+}
+
+func (d *door) encodeProblem(problem *contracts.Error) []byte {
+	d.noteFault(problem)
 	// Strings and numbers always encode, once broken UTF-8 is let through.
 	data, _ := json.Marshal(problem, jsontext.AllowInvalidUTF8(true))
 	return data

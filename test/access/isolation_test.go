@@ -40,6 +40,9 @@ func settle(owner, shared user, domain, mark string) *tenant {
 		n.lockFence = do("lock.acquire", `{"name": %q, "lease": "1h"}`, name).Fence
 	}
 	do("event.publish", `{"event_type": %q, "payload": {"kind": "delegation", "from": "x", "to": %q}}`, "edge.observed", mark)
+	// The same trace id, and the same id for its agent's span.
+	do("graph.observe", `{"traces": [{"trace_id": "%032x", "spans": [{"id": "%016[1]x", "role": "agent", "name": %[2]q},
+		{"id": "%016[3]x", "parent": "%016[1]x", "role": "tool", "name": "x"}]}]}`, 1, mark, len(domain))
 	n.taskFence = do("task.claim", `{"types": [%q], "worker": %q, "lease": "1h"}`, "x", mark).Tasks[0].Fence
 	asking := n.agent.do("task.claim", `{"types": ["xx"]}`).Tasks[0].Fence
 	n.agent.do("task.complete", `{"fence": %d, "result_status": "needs_user", "result_payload": {"question": %q}}`, asking, mark)

@@ -46,6 +46,7 @@ var statuses = map[string]struct{ want, input string }{
 	"gate.clear":               {"404 200 403 403 403 404 401", ``},
 	"gate.get":                 {"404 200 200 200 200 404 401", ``},
 	"gate.set":                 {"404 200 403 403 403 404 401", `{"allow_self": true}`},
+	"graph.observe":            {"404 200 200 403 200 404 401", ``},
 	"invite.create":            {"200 403 403 403 403 403 401", ``},
 	"invite.list":              {"200 403 403 403 403 403 401", ``},
 	"invite.revoke":            {"200 403 403 403 403 403 401", `{"id": "$invite"}`},

@@ -17,14 +17,14 @@ func (r *removal) Fields(c *store.Codec) {
 	store.String(c, 2, &r.next)
 }
 
-func forget(tx *store.Tx, c *ops.Call, in *contracts.ForgetRelations) (*removal, error) {
+func (a *Area) forget(tx *store.Tx, c *ops.Call, in *contracts.ForgetRelations) (*removal, error) {
 	p, err := placeOf(tx, in.After, in.Before)
 	if err != nil {
 		return nil, err
 	}
 	done, looks := new(removal), 0
 	for e, r := range scan(tx, in.From, p.behind) {
-		if looks++; looks > maxLooks || looks > 1 && tx.Busy() {
+		if looks++; looks > a.Limits.Looks || looks > 1 && tx.Busy() {
 			done.next = p.String()
 			break
 		}

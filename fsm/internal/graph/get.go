@@ -14,9 +14,6 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 )
 
-// Commits wait for a page, so one looks at only so many relations.
-const maxLooks = 5000
-
 // place is where a call goes on: behind an edge, and with the moment that the
 // first call's duration came to, so that all pages agree.
 type place struct {
@@ -89,7 +86,7 @@ func (a *Area) get(tx *store.Tx, _ *ops.Call, in *contracts.GetGraph, _ *store.E
 		return nil, err
 	}
 	wanted := func(e edge, r *relation) bool { return among(in.Kinds, e) && r.total().last >= p.moment }
-	w := &walk{tx: tx, depth: in.Depth, follows: wanted}
+	w := &walk{tx: tx, depth: in.Depth, follows: wanted, visits: a.Limits.Visits}
 	rows := scan(tx, "", p.behind)
 	if in.Root != "" {
 		rows = w.from(in.Root, p.behind)
@@ -99,7 +96,7 @@ func (a *Area) get(tx *store.Tx, _ *ops.Call, in *contracts.GetGraph, _ *store.E
 	looks := 0
 	for e, r := range rows {
 		shown := wanted(e, r)
-		if looks++; looks > maxLooks || shown && len(out.Relations) == in.Limit {
+		if looks++; looks > a.Limits.Looks || shown && len(out.Relations) == in.Limit {
 			out.Next = p.String()
 			break
 		}
@@ -109,7 +106,7 @@ func (a *Area) get(tx *store.Tx, _ *ops.Call, in *contracts.GetGraph, _ *store.E
 	}
 	if out.Truncated = w.exhausted; out.Truncated {
 		out.Warnings = append(out.Warnings, fmt.Sprintf(
-			"%q reaches more than the %d names and relations that one walk covers, and the rest is missing: give a smaller depth, or read the graph without a root", in.Root, maxSteps))
+			"%q reaches more than the %d names and relations that one walk covers, and the rest is missing: give a smaller depth, or read the graph without a root", in.Root, a.Limits.Visits))
 	} else if w.lost {
 		return nil, contracts.ErrConflict.Errorf("the page before ended at %q, which the root does not reach now: start again without after", p.behind.from)
 	}

@@ -29,6 +29,14 @@ type Limits struct {
 	Relations int64
 	// Spans bounds what the traces with agents or tools hold, and as much again the others.
 	Spans int64
+	// Commits wait for a call, so one looks at only so many relations for its page,
+	// and visits only so many names and relations to find its way from a root.
+	Looks, Visits int
+}
+
+// UsualLimits gives those of a real swarm.
+func UsualLimits() Limits {
+	return Limits{Relations: contracts.MaxRelations, Spans: 100_000, Looks: 5000, Visits: 50_000}
 }
 
 // Area is the graph, with what it needs from other areas.
@@ -41,7 +49,8 @@ type Area struct {
 // Register adds the area's operations.
 func (a *Area) Register(r *ops.Registry) {
 	ops.Write(r, contracts.GraphGet, recordRead, a.get)
-	ops.Write(r, contracts.GraphForget, forget, showForgotten)
+	ops.Write(r, contracts.GraphForget, a.forget, showForgotten)
+	ops.Write(r, contracts.GraphObserve, a.observeSpans, a.showIntake)
 }
 
 // Follow is the follower that takes in the edges which accounts publish.

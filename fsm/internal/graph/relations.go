@@ -158,10 +158,11 @@ func retract(tx *store.Tx, e edge, at int64) {
 	sizes.Put(tx, nil, s)
 }
 
-// Audit checks that the domain's relations are counted right.
+// Audit checks that the domain's relations and spans are counted right, and that
+// a timer will remove its traces.
 func Audit(tx *store.Tx) error {
 	if counted, kept := sizes.GetOrZero(tx, nil).relations, relations.Len(tx); counted != int64(kept) {
 		return fmt.Errorf("the graph has %d relations, and counts %d", kept, counted)
 	}
-	return nil
+	return auditTraces(tx)
 }

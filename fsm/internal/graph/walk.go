@@ -6,9 +6,6 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 )
 
-// maxSteps bounds the names and relations that one page visits to find its way.
-const maxSteps = 50_000
-
 // walk goes through the names that a root reaches, breadth first and each once.
 // Nothing is kept between pages, so each finds its place anew. Names are looked
 // for only when those known have run out: early pages cost little.
@@ -20,9 +17,9 @@ type walk struct {
 	names    []string
 	distance map[string]int
 	expanded int // names whose relations have been followed
-	steps    int
+	visits   int // that are left
 
-	exhausted bool // it stopped at maxSteps
+	exhausted bool // it ran out of visits
 	lost      bool // it ended without meeting the place to start from
 }
 
@@ -34,7 +31,7 @@ func (w *walk) from(root string, behind edge) iter.Seq2[edge, *relation] {
 			if w.lost = w.lost && w.names[i] != behind.from; w.lost {
 				continue
 			}
-			if !w.step() {
+			if !w.visit() {
 				return
 			}
 			for e, r := range scan(w.tx, w.names[i], behind) {
@@ -51,11 +48,11 @@ func (w *walk) has(i int) bool {
 	for ; i == len(w.names) && w.expanded < i; w.expanded++ {
 		name := w.names[w.expanded]
 		next := w.distance[name] + 1
-		if next == w.depth || !w.step() {
+		if next == w.depth || !w.visit() {
 			return false
 		}
 		for e, r := range scan(w.tx, name, edge{}) {
-			if !w.step() {
+			if !w.visit() {
 				return false
 			}
 			if _, known := w.distance[e.to]; !known && w.follows(e, r) {
@@ -66,8 +63,8 @@ func (w *walk) has(i int) bool {
 	return i < len(w.names)
 }
 
-func (w *walk) step() bool {
-	w.steps++
-	w.exhausted = w.steps > maxSteps
+func (w *walk) visit() bool {
+	w.visits--
+	w.exhausted = w.visits < 0
 	return !w.exhausted
 }

@@ -79,6 +79,9 @@ const (
 
 	Relations
 	GraphSize
+	Traces
+	TracesByExpiry
+	TraceStock
 
 	Gates
 	Approvals

@@ -74,6 +74,12 @@ func (t Type) SendUnchecked(tx *store.Tx, c *ops.Call, number int) error {
 	return err
 }
 
+// MaySend decides whether the caller may have moot publish the type for it.
+func (t Type) MaySend(tx *store.Tx, c *ops.Call) error {
+	_, err := t.admit(tx, c, 1)
+	return err
+}
+
 // admit gives the version under which a caller may send, or nil if the type is
 // not declared.
 func (t Type) admit(tx *store.Tx, c *ops.Call, number int) (*version, error) {

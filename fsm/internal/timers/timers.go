@@ -31,6 +31,8 @@ const (
 	EventRetention
 	ApprovalExpiry
 	ApprovalRetention
+	TraceExpiry
+	TraceEdges
 )
 
 // Second is one second in the unit of all stored times.

@@ -74,7 +74,8 @@ type Span struct {
 // Begin starts the span of an operation. parent is as the caller sent it.
 func (t *Tracer) Begin(op *contracts.Operation, domain, parent string) Span {
 	from := contracts.ParseTraceParent(parent)
-	if t == nil {
+	// A node that exports to its own swarm would else export its exports for ever.
+	if t == nil || op == contracts.GraphObserve.Operation {
 		return Span{ID: from}
 	}
 	attributes := []attribute.KeyValue{attribute.String("moot.operation", op.Name())}
