@@ -98,6 +98,9 @@ func TestSpansThatAreNotValidAreAPartialSuccess(t *testing.T) {
 	if answer, _ = export(t, "default", jsonType, "", `{"resourceLogs": []}`); !strings.Contains(answer.Body.String(), "no resourceSpans") {
 		t.Errorf("logs gave %s", answer.Body)
 	}
+	if answer, _ = export(t, "default", jsonType, "", ""); !strings.Contains(answer.Body.String(), "empty") {
+		t.Errorf("no body gave %s", answer.Body)
+	}
 }
 
 func TestARefusedExportGetsAStatusInItsOwnEncoding(t *testing.T) {

@@ -35,6 +35,9 @@ func (JSON) Read(body []byte) (*Export, error) {
 	// A prompt that was cut in the middle of a character must not cost the whole request.
 	text := transform.NewReader(bytes.NewReader(body), unicode.BOMOverride(transform.Nop))
 	r := &reader{Decoder: jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))}
+	if len(body) == 0 {
+		r.export.Reason = "the body is empty, and so gave nothing: check the file that was sent"
+	}
 	var err error
 	for err == nil && r.PeekKind() != 0 {
 		err = r.request()
