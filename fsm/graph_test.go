@@ -2,6 +2,7 @@ package fsm
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/moot/moot/contracts"
@@ -30,13 +31,12 @@ func (s *swarm) publishEdges(kind contracts.EdgeKind, n int, edge func(i int) (f
 
 func agentName(i int) string { return fmt.Sprint("agent-", i) }
 
-// weave gives each of some agents ten others to delegate to, so that each reaches all, in many cycles.
+// woven gives the n-th of ten delegations for each agent. Each reaches all, in many cycles.
+func woven(n, agents int) (from, to string) { return agentName(n / 10), agentName(n % agents) }
+
 func (s *swarm) weave(agents int) {
-	for first := 0; first < agents; first += 100 {
-		s.publishEdges(contracts.EdgeDelegation, 1000, func(i int) (string, string) {
-			from := first + i/10
-			return agentName(from), agentName((from*10 + i%10) % agents)
-		})
+	for first := 0; first < 10*agents; first += 1000 {
+		s.publishEdges(contracts.EdgeDelegation, 1000, func(i int) (string, string) { return woven(first+i, agents) })
 	}
 }
 
@@ -64,6 +64,12 @@ func TestAWalkGivesEachRelationOnceAndEndsAtItsBound(t *testing.T) {
 	if seen, last := read(`"root": "hub"`); len(seen) != 1600 || !last.Truncated || len(last.Warnings) != 1 {
 		t.Errorf("%d of the hub's own 1600 relations, and the warnings %q", len(seen), last.Warnings)
 	}
+
+	results := s.apply(slices.Repeat([]Command{s.command("rita", "graph.get", `{"since": "2031-01-01T00:00:00Z"}`)}, 20)...).Results
+	if first, last := results[0].Err, results[19].Err; first != nil || last == nil || last.Code != contracts.ErrOverloaded {
+		t.Errorf("of many costly reads in one entry, the first got %v and the last %v", first, last)
+	}
+	s.do("rita", "graph.get", "")
 }
 
 // BenchmarkGraph gives the state machine's time for one published edge, at 64 to an
@@ -84,41 +90,45 @@ func BenchmarkGraph(b *testing.B) {
 					bench(b)
 				})
 			}
-			run("repeated-edge", func(b *testing.B) { s.benchmarkEdges(b, false) })
-			run("new-edge", func(b *testing.B) { s.benchmarkEdges(b, true) })
+			// The first page needs relations, also in the empty domain.
+			s.publishEdges(contracts.EdgeMCPServer, busyAgents, func(i int) (string, string) { return busyAgent(i), "server" })
 			run("page", func(b *testing.B) { s.benchmarkPage(b, `"since": "1d"`, 0) })
 			if agents > 0 {
 				run("page/900th", func(b *testing.B) { s.benchmarkPage(b, `"since": "1d"`, 899) })
 				run("page/root", func(b *testing.B) { s.benchmarkPage(b, `"root": "agent-7"`, 0) })
 				run("page/root/900th", func(b *testing.B) { s.benchmarkPage(b, `"root": "agent-7"`, 899) })
+				run("repeated-edge/each-in-turn", func(b *testing.B) {
+					s.benchmarkEdges(b, contracts.EdgeDelegation, func(n int) (string, string) { return woven(n*7919%(10*agents), agents) })
+				})
 			}
+			run("repeated-edge", func(b *testing.B) {
+				s.benchmarkEdges(b, contracts.EdgeMCPServer, func(n int) (string, string) { return busyAgent(n), "server" })
+			})
+			run("new-edge", func(b *testing.B) {
+				s.benchmarkEdges(b, contracts.EdgeMCPTool, func(n int) (string, string) { return busyAgent(n), fmt.Sprint("tool-", n) })
+			})
 		})
 	}
 }
 
-// benchmarkEdges has 128 agents, from all over the domain, observed again and again.
-func (s *swarm) benchmarkEdges(b *testing.B, fresh bool) {
-	const batch, agents, forgetEvery = 64, 128, 4096
-	kind := contracts.EdgeMCPServer
-	if fresh {
-		kind = contracts.EdgeMCPTool
-	}
+const busyAgents = 128
+
+// busyAgent gives some agents in turn, from all over the domain.
+func busyAgent(n int) string { return agentName(n % busyAgents * 73) }
+
+func (s *swarm) benchmarkEdges(b *testing.B, kind contracts.EdgeKind, edge func(n int) (from, to string)) {
+	const batch, forgetEvery = 64, 4096
 	for n := 0; b.Loop(); n++ {
-		if fresh && n > 0 && n%forgetEvery == 0 {
+		if kind == contracts.EdgeMCPTool && n%forgetEvery == 0 {
 			b.StopTimer()
-			for i := range agents {
-				s.do("owner", "graph.forget", `{"from": %q, "kinds": ["mcp_tool"]}`, agentName(i*73))
+			for i := range busyAgents {
+				s.do("owner", "graph.forget", `{"from": %q, "kinds": [%q]}`, busyAgent(i), kind)
 			}
 			s.log, s.commits = nil, nil
 			b.StartTimer()
 		}
 		if n%batch == 0 {
-			s.publishEdges(kind, batch, func(i int) (from, to string) {
-				if from, to = agentName((n+i)%agents*73), "helper"; fresh {
-					to = fmt.Sprint("helper-", n+i)
-				}
-				return from, to
-			})
+			s.publishEdges(kind, batch, func(i int) (string, string) { return edge(n + i) })
 		}
 	}
 }

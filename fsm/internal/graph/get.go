@@ -14,6 +14,9 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 )
 
+// walksPerEntry bounds the reads of one entry together, to the work of so many full walks.
+const walksPerEntry = 4
+
 // place is where a call goes on: behind an edge, and with the moment that the
 // first call's duration came to, so that all pages agree.
 type place struct {
@@ -81,6 +84,9 @@ func recordRead(tx *store.Tx, c *ops.Call, in *contracts.GetGraph) (*store.Empty
 }
 
 func (a *Area) get(tx *store.Tx, _ *ops.Call, in *contracts.GetGraph, _ *store.Empty) (*contracts.Graph, error) {
+	if tx.Looks > walksPerEntry*a.Limits.Visits {
+		return nil, contracts.ErrOverloaded.Errorf("too many large reads of the graph came at once, and other calls wait for them: try again shortly")
+	}
 	p, err := placeOf(tx, in.After, in.Since)
 	if err != nil {
 		return nil, err
@@ -104,6 +110,7 @@ func (a *Area) get(tx *store.Tx, _ *ops.Call, in *contracts.GetGraph, _ *store.E
 			out.Relations = append(out.Relations, r.total().show(e))
 		}
 	}
+	tx.Looks += looks + a.Limits.Visits - w.visits
 	if out.Truncated = w.exhausted; out.Truncated {
 		out.Warnings = append(out.Warnings, fmt.Sprintf(
 			"%q reaches more than the %d names and relations that one walk covers, and the rest is missing: give a smaller depth, or read the graph without a root", in.Root, a.Limits.Visits))

@@ -13,6 +13,9 @@ type Tx struct {
 	Now, Since int64
 	// Version is the entry's format version. New behaviour depends on it.
 	Version uint16
+	// Looks counts the rows that costly answers have read in this entry. Only some
+	// nodes answer, so no write may depend on it.
+	Looks int
 
 	store    *Store
 	domain   Domain
