@@ -45,7 +45,7 @@ func (r *remote) Call(ctx context.Context, call contracts.Call) (json.RawMessage
 				if out.op == contracts.TaskComplete.Operation {
 					completed = got.output
 				}
-				parked = true
+				parked, e.unsure = true, e.unsure || out.op != nil && out.op.Lingers() // which has been done
 				at := time.Now()
 				got = r.sendAlone(ctx, got.node, out, cut)
 				if time.Since(at) > time.Second { // waiting is not failing

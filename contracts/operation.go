@@ -50,6 +50,7 @@ const (
 	onLedger
 	signed
 	recorded
+	lingers
 )
 
 // waiter is an input with a wait. The pointer is nil if this value has none.
@@ -127,6 +128,10 @@ func (o *Operation) Shrinks() bool { return o.traits&shrinks != 0 }
 
 // Waits reports that the input can ask to wait.
 func (o *Operation) Waits() bool { return o.traits&waits != 0 }
+
+// Lingers reports a write that is done at once, and then waits for what it has
+// begun. A repeat under the same key waits too, and shows how that stands now.
+func (o *Operation) Lingers() bool { return o.traits&lingers != 0 }
 
 // OnLedger reports that the operation also takes [SwarmLedger] as its domain.
 func (o *Operation) OnLedger() bool { return o.traits&onLedger != 0 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/leases"
+	"github.com/moot/moot/fsm/internal/proposals"
 	"github.com/moot/moot/fsm/internal/store"
 )
 
@@ -52,6 +53,8 @@ type Commit struct {
 	// TimersChanged says that NextTimer gives something new, and RosterChanged
 	// that Roster, Founded or SwarmVersion may.
 	TimersChanged, RosterChanged bool
+	// Proposed says that a proposal may have opened, so BallotsDue may give more.
+	Proposed bool
 }
 
 // Apply runs an entry, unless the state has it already. Its commands fail one
@@ -76,7 +79,7 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		}
 		tx.Now, tx.Since, tx.Version = e.Time, e.Since, max(e.Version, 1)
 		leases.WatchClock(tx)
-		declared := tx.Changes(store.ContractTypes)
+		declared, proposed := tx.Changes(store.ContractTypes), tx.Changes(store.RecentProposals)
 		var shared memo
 		for i, data := range e.Commands {
 			result, err := m.applyCommand(tx, &shared, data, answer)
@@ -91,6 +94,9 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		commit.TimersChanged = next.readTimers(tx)
 		if commit.RosterChanged = tx.Wrote(store.Members) || tx.Wrote(store.Swarms); commit.RosterChanged {
 			next.readRoster(tx)
+		}
+		if commit.Proposed = tx.Changes(store.RecentProposals) != proposed; commit.Proposed {
+			next.proposals = proposals.Latest(tx)
 		}
 		if tx.Changes(store.ContractTypes) != declared {
 			next.readContracts(tx)

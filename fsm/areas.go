@@ -14,6 +14,8 @@ import (
 	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/locks"
 	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/proposals"
+	"github.com/moot/moot/fsm/internal/reputation"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
@@ -25,8 +27,19 @@ import (
 
 func leaseOwners() leases.Owners {
 	return leases.Owners{
-		leases.OfTask: {Ended: tasks.LeaseEnded, Progress: tasks.SaveProgress, Knows: tasks.KnowsLease},
-		leases.OfLock: {Ended: locks.LeaseEnded, Knows: locks.KnowsLease},
+		leases.OfTask: {Ended: charged(tasks.LeaseEnded), Progress: tasks.SaveProgress, Knows: tasks.KnowsLease},
+		leases.OfLock: {Ended: charged(locks.LeaseEnded), Knows: locks.KnowsLease},
+	}
+}
+
+// charged makes a lease that runs out cost its holder reputation. A built-in
+// agent has none.
+func charged(ended func(*store.Tx, *leases.Lease, bool)) func(*store.Tx, *leases.Lease, bool) {
+	return func(tx *store.Tx, l *leases.Lease, expired bool) {
+		if expired && access.HasRole(tx, l.Holder) {
+			reputation.Record(tx, reputation.Account(l.Holder), reputation.LeaseLost)
+		}
+		ended(tx, l, expired)
 	}
 }
 
@@ -50,6 +63,10 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 
 		timers.ApprovalExpiry:    approvals.Expire,
 		timers.ApprovalRetention: approvals.Sweep,
+
+		timers.ProposalTimeout:   proposals.TimeOut,
+		timers.ProposalRetention: proposals.Sweep,
+		timers.TopicExpiry:       proposals.FreeTopic,
 	}
 	r := ops.NewRegistry(log)
 	// The order of followers is part of the entry format.
@@ -72,12 +89,15 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	subscriptions.Register(r)
 	edges.Register(r)
 	approvals.Register(r, tasks.Cause)
+	reputation.Register(r)
+	proposals.Register(r, tasks.Cause)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
 	r.React(tasks.FollowRetention)
 	r.React(events.FollowRetention)
 	r.React(approvals.FollowRetention)
+	r.React(proposals.FollowRetention)
 	r.React(approvals.FollowAdmins)
 	r.React(feed.Record)
 	r.React(edges.FollowTasks)
@@ -90,7 +110,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 func (m *Machine) Audit() error {
 	return m.store.View(func(tx *store.Tx) error {
 		for name := range access.EachDomain(tx) {
-			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx)); err != nil {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}

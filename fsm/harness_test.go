@@ -250,6 +250,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.ContractTypes), byte(store.ContractVersions), byte(store.ContractSchemas),
 		byte(store.EventSpans), byte(store.Relations), byte(store.GraphSize),
 		byte(store.Gates), byte(store.ApprovalTally),
+		byte(store.Reputations), byte(store.ProposalTally), byte(store.ProposalTopics), byte(store.RecentProposals),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
 	var left []string

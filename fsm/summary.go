@@ -4,6 +4,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/leases"
+	"github.com/moot/moot/fsm/internal/proposals"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/tasks"
@@ -28,11 +29,12 @@ type Mark = store.Mark
 
 // summary is what the node asks for often. It is read without waiting for Apply.
 type summary struct {
-	roster   []Member
-	version  uint16
-	due      int64
-	hasTimer bool
-	horizon  int64
+	roster    []Member
+	version   uint16
+	due       int64
+	hasTimer  bool
+	horizon   int64
+	proposals RecentProposals
 	// contracted has the names of the domains that have a contract.
 	contracted map[string]bool
 }
@@ -43,6 +45,7 @@ func (m *Machine) summarize() error {
 		s.readRoster(tx)
 		s.readTimers(tx)
 		s.readContracts(tx)
+		s.proposals = proposals.Latest(tx)
 		m.summary.Store(s)
 		return nil
 	})

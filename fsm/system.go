@@ -21,6 +21,7 @@ const (
 	opIncarnation  = "system.new_incarnation"
 	opAddToken     = "system.add_owner_token"
 	opJump         = "system.jump_counters"
+	opBallot       = "system.cast_ballot"
 )
 
 // Embedding contracts.Empty makes a struct an input.
@@ -63,6 +64,7 @@ var systemInputs = map[string]reflect.Type{
 	opOwnerToken:   reflect.TypeFor[founding](),
 	opIncarnation:  reflect.TypeFor[founding](),
 	opAddToken:     reflect.TypeFor[founding](),
+	opBallot:       reflect.TypeFor[memberBallot](),
 	opJump:         reflect.TypeFor[contracts.Empty](),
 }
 

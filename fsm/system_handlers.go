@@ -7,6 +7,7 @@ import (
 	"github.com/moot/moot/fsm/internal/idempotency"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/proposals"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
@@ -44,6 +45,9 @@ func registerSystem(r *ops.Registry, owners leases.Owners, callbacks map[timers.
 	ops.System(r, opAddToken, func(tx *store.Tx, in *founding) error {
 		return access.AddOwnerToken(tx, in.OwnerToken)
 	}, nil)
+	ops.System(r, opBallot, func(tx *store.Tx, in *memberBallot) error {
+		return proposals.VoteAsMember(tx, in.Member, in.Domain, &in.Ballot)
+	}, nil)
 	ops.System(r, opJump, func(tx *store.Tx, _ *contracts.Empty) error {
 		leases.JumpFences(tx)
 		state.JumpVersions(tx)
@@ -54,6 +58,7 @@ func registerSystem(r *ops.Registry, owners leases.Owners, callbacks map[timers.
 		roster.Clear(tx)
 		access.RecordRestore(tx)
 		approvals.StartOver(tx)
+		proposals.StartOver(tx)
 		return admitAll(tx, in.Members)
 	}, nil)
 }

@@ -35,7 +35,9 @@ func (m *Machine) write(tx *store.Tx, memo *memo, c *Command, answer bool) Resul
 			}
 		}
 		domain, call.NoTerms = tx.Domain(), !c.System && memo.terms.None(tx)
-		receipt, refused = m.runOnce(tx, h, c, call)
+		if receipt, refused = m.runOnce(tx, h, c, call); h.Linger != nil && refused == nil {
+			call.WaitOn = h.Linger(tx, receipt)
+		}
 		return nil
 	})
 	if err != nil {

@@ -38,7 +38,15 @@ func (n *Node) profile() fsm.Member {
 	}
 	return fsm.Member{
 		ID: n.ID(), Name: name, Addr: n.advertised, Replica: n.cfg.Replica, Version: fsm.Version, Labels: n.cfg.Labels, Capacity: n.cfg.Capacity,
+		PublicKey: n.key.Public(), Swarm: n.swarmID(),
 	}
+}
+
+func (n *Node) swarmID() string {
+	if swarm := n.swarm.Load(); swarm != nil {
+		return swarm.Secret.SwarmID()
+	}
+	return ""
 }
 
 func (m *member) listed() bool { return roster.Find(m.node.state.Roster(), m.node.ID()) != nil }
@@ -101,6 +109,6 @@ func (m *member) enrol(ctx context.Context) (fsm.Member, error) {
 }
 
 func sameProfile(a, b fsm.Member) bool {
-	return a.Name == b.Name && a.Addr == b.Addr && a.Replica == b.Replica && a.Version == b.Version &&
+	return a.Name == b.Name && a.Addr == b.Addr && a.Replica == b.Replica && a.Version == b.Version && a.PublicKey == b.PublicKey &&
 		maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Capacity, b.Capacity)
 }

@@ -139,6 +139,11 @@ func (m *member) dress(out contracts.Output) {
 		signer := "moot/" + secret.SwarmID()
 		out.Origin = signer + "/" + out.Origin
 		_ = proof.Sign(out, signer, secret.LedgerKey()) // it refuses only names, and this one is fit
+	case *contracts.Proposal:
+		if out.Outcome != contracts.OutcomeOpen {
+			certificate, _ := proof.Certify(*out, m.node.swarm.Load().Secret.LedgerKey()) // likewise
+			out.Certificate = &certificate
+		}
 	}
 }
 

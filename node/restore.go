@@ -111,7 +111,7 @@ func reincarnate(draft *datadir.Dir, state *fsm.Machine, scratch string, secret 
 	}
 	var members []fsm.Member
 	if name != "" {
-		members = []fsm.Member{{ID: key.ID(), Name: name, Version: fsm.Version}}
+		members = []fsm.Member{{ID: key.ID(), Name: name, Version: fsm.Version, PublicKey: key.Public(), Swarm: secret.SwarmID()}}
 	}
 	token := identity.NewSecret().OwnerToken()
 	if err := applyOffline(state, fsm.NewIncarnation(members...), fsm.AddOwnerToken(sha256.Sum256([]byte(token)))); err != nil {

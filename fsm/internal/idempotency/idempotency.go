@@ -212,7 +212,7 @@ func TurnGeneration(tx *store.Tx, _ string) {
 func Lasting(code contracts.Code) bool {
 	switch code {
 	case contracts.ErrLockHeld, contracts.ErrOverloaded, contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrInternal,
-		contracts.ErrNoGate, contracts.ErrApprovalPending:
+		contracts.ErrNoGate, contracts.ErrQuarantined, contracts.ErrApprovalPending:
 		return false
 	default:
 		return true

@@ -29,6 +29,8 @@ type Handler struct {
 	Run        func(*store.Tx, *Call, contracts.Input) (store.Record, error)
 	Answer     func(*store.Tx, *Call, contracts.Input, store.Record) (contracts.Output, error)
 	NewReceipt func() store.Record
+	// Linger is nil unless the write, once done, waits for what it has begun.
+	Linger func(*store.Tx, store.Record) []store.WaitKey
 	// Ask is nil unless the leader may have to check something first.
 	Ask func(*store.Tx, *Call, contracts.Input) *Question
 }
@@ -86,6 +88,12 @@ func Write[In, Out, R any, P store.Ptr[R]](r *Registry, op contracts.Op[In, Out]
 		},
 		NewReceipt: func() store.Record { return P(new(R)) },
 	})
+}
+
+// Linger lets a write wait once it is done and its receipt is stored. until gives
+// what to wait on, or nothing when the wait is over. It must not write.
+func Linger[In, Out, R any, P store.Ptr[R]](r *Registry, op contracts.Op[In, Out], until func(*store.Tx, P) []store.WaitKey) {
+	r.handlers[op.Name()].Linger = func(tx *store.Tx, receipt store.Record) []store.WaitKey { return until(tx, receipt.(P)) }
 }
 
 // System registers a command that only nodes propose. It has no idempotency

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/moot/moot/contracts"
@@ -42,6 +43,10 @@ type Member struct {
 	Version  uint16            `json:"version"`
 	Labels   map[string]string `json:"labels"`
 	Capacity map[string]int    `json:"capacity"`
+	// PublicKey checks its ballots. It is in base64.
+	PublicKey string `json:"public_key"`
+	// Swarm is the swarm's id, which the state learns from the first that tells it.
+	Swarm string `json:"swarm"`
 
 	State    State
 	JoinedAt time.Time
@@ -57,6 +62,7 @@ type member struct {
 	joinedAt   int64
 	labels     []label
 	capacity   []resource
+	publicKey  string
 }
 
 func (m *member) Fields(c *store.Codec) {
@@ -68,6 +74,7 @@ func (m *member) Fields(c *store.Codec) {
 	store.Int(c, 6, &m.joinedAt)
 	store.List(c, 7, &m.labels)
 	store.List(c, 8, &m.capacity)
+	store.String(c, 9, &m.publicKey)
 }
 
 type label struct{ name, value string }
@@ -89,7 +96,7 @@ func (r *resource) Fields(c *store.Codec) {
 
 func (m *member) show(id string) *Member {
 	out := &Member{
-		ID: id, Name: m.name, Addr: m.addr, Replica: m.replica, Version: m.version,
+		ID: id, Name: m.name, Addr: m.addr, Replica: m.replica, Version: m.version, PublicKey: m.publicKey,
 		Labels: map[string]string{}, Capacity: map[string]int{}, State: m.state, JoinedAt: ops.Time(m.joinedAt),
 	}
 	for _, l := range m.labels {
@@ -107,6 +114,13 @@ func Members(tx *store.Tx) []Member {
 	for id, m := range members.Scan(tx, nil) {
 		all = append(all, *m.show(id.Tail()))
 	}
+	return all
+}
+
+// Present returns the members that are not on their way out, by name.
+func Present(tx *store.Tx) []Member {
+	all := slices.DeleteFunc(Members(tx), func(m Member) bool { return m.State != Active })
+	slices.SortFunc(all, func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }
 
@@ -136,7 +150,8 @@ func Admit(tx *store.Tx, in Member, replaces string) error {
 		Advance(tx, replaces, Leaving)
 	}
 	m.name, m.addr, m.replica, m.version = freeName(tx, in, m.name), in.Addr, in.Replica, in.Version
-	m.labels, m.capacity = nil, nil
+	m.labels, m.capacity, m.publicKey = nil, nil, in.PublicKey
+	learnSwarmID(tx, in.Swarm)
 	for _, name := range slices.Sorted(maps.Keys(in.Labels)) {
 		m.labels = append(m.labels, label{name, in.Labels[name]})
 	}

@@ -4,9 +4,25 @@ import "github.com/moot/moot/fsm/internal/store"
 
 var swarms = store.SwarmTable[swarm](store.Swarms) // one row, from the founding on
 
-type swarm struct{ version uint16 }
+type swarm struct {
+	version uint16
+	id      string
+}
 
-func (s *swarm) Fields(c *store.Codec) { store.Uint(c, 1, &s.version) }
+func (s *swarm) Fields(c *store.Codec) {
+	store.Uint(c, 1, &s.version)
+	store.String(c, 2, &s.id)
+}
+
+// SwarmID returns the name of the swarm in what is signed. A restore keeps it.
+func SwarmID(tx *store.Tx) string { return swarms.GetOrZero(tx, nil).id }
+
+func learnSwarmID(tx *store.Tx, id string) {
+	if s := swarms.GetOrZero(tx, nil); s.id == "" && id != "" {
+		s.id = id
+		swarms.Put(tx, nil, s)
+	}
+}
 
 // Version returns the format version of the swarm's new entries. It is zero
 // until the swarm is founded.
@@ -15,6 +31,6 @@ func Version(tx *store.Tx) uint16 { return swarms.GetOrZero(tx, nil).version }
 // RaiseVersion sets the version, unless it is that high already.
 func RaiseVersion(tx *store.Tx, to uint16) {
 	if to > Version(tx) {
-		swarms.Put(tx, nil, &swarm{to})
+		swarms.Put(tx, nil, &swarm{to, SwarmID(tx)})
 	}
 }

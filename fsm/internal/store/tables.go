@@ -92,6 +92,17 @@ const (
 	ApprovalTally
 	ApprovalsPending
 
+	Reputations
+	Proposals
+	ProposalTexts
+	ProposalIndex
+	ProposalsByEnd
+	ProposalTally
+	ProposalsOpen
+	ProposalTopics
+	BallotsDue
+	RecentProposals
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -33,6 +33,9 @@ const (
 	ApprovalRetention
 	TraceExpiry
 	TraceEdges
+	ProposalTimeout
+	ProposalRetention
+	TopicExpiry
 )
 
 // Second is one second in the unit of all stored times.

@@ -69,7 +69,7 @@ func (b *batch) flush(ctx context.Context) {
 		op := run[i].op
 		req.Calls[i] = forward.Call{Command: run[i].encoded, Blocks: op.Waits() && op != contracts.TaskComplete.Operation, Grows: !op.Shrinks()}
 	}
-	if run[0].parks() && req.Calls[0].Blocks {
+	if run[0].parks() && req.Calls[0].Blocks && !run[0].op.Lingers() {
 		req.Wait = run[0].wait
 	}
 	resp, problem := b.send(ctx, req)
@@ -117,6 +117,8 @@ func (b *batch) accept(ctx context.Context, p *prepared, outcome forward.Outcome
 		p.reply.WouldWait = true
 	case outcome.Blocked && p.wait > 0 && p.op == contracts.TaskComplete.Operation:
 		b.awaitNext(ctx, p)
+	case outcome.Blocked && p.wait > 0 && p.op.Lingers():
+		b.linger(ctx, p)
 	case !outcome.Failed && (p.op.MintsSecret() || p.op.Signed()):
 		b.reveal(p)
 	}
@@ -168,6 +170,9 @@ func (b *batch) serveHere(ctx context.Context, p *prepared) bool {
 		if result.Err != nil && result.Err.Code == contracts.ErrUnauthenticated || p.wait > 0 && len(result.WaitOn) > 0 && door.Router.Leader() != "" {
 			return false
 		}
+	}
+	if result.Err == nil && p.op.Signed() {
+		door.Dress(result.Output)
 	}
 	*p.reply = toReply(leader.Render(result))
 	b.finish(p, time.Since(began))

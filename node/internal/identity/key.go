@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base32"
+	"encoding/base64"
 
 	"github.com/moot/moot/node/internal/datadir"
 )
@@ -62,6 +63,14 @@ func OpenKey(dir *datadir.Dir) (*Key, error) {
 
 // ID is the node's id: 26 lower-case letters and digits.
 func (k *Key) ID() string { return k.id }
+
+// Public is the public key, in base64.
+func (k *Key) Public() string { return base64.StdEncoding.EncodeToString(k.private[ed25519.SeedSize:]) }
+
+// Sign gives a signature, in base64.
+func (k *Key) Sign(message []byte) string {
+	return base64.StdEncoding.EncodeToString(ed25519.Sign(k.private, message))
+}
 
 // String gives the id, so that printing a key shows no secret.
 func (k *Key) String() string { return k.id }
