@@ -42,7 +42,7 @@ func TestStoredFormatIsPinned(t *testing.T) {
 		}
 	}
 	s.apply(AdmitMember(Member{
-		ID: "id", Name: "name", Addr: "addr", Replica: true, Version: 1, Labels: map[string]string{"k": "v"}, Capacity: map[string]int{"gpu": 2},
+		ID: "id", Name: "name", Addr: "addr", Replica: true, Version: 1, Labels: map[string]string{"k": "v"}, Capacity: map[string]int{"gpu": 2}, PublicKey: "key", Swarm: "swarm",
 	}, ""), MarkLeaving("id"))
 	do("owner", "domain.create", `{"name": "ops", "admin": "lee"}`)
 	do("owner", "role.assign", `{"account": "lee", "role": "learner", "allowed_types": ["sales"]}`)
@@ -115,6 +115,13 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	}
 	do("owner", "gate.set", `{"approvals": 2, "allow_self": true}`)
 	s.call(withKey(s.command("owner", "gate.set", ""), "~weaker"))
+
+	s.apply(AdmitMember(Member{ID: "voter", Name: "voter"}, ""))
+	do("ann", "proposal.propose", `{"value": 9}`)
+	proposed := s.do("ann", "proposal.propose", `{"value": 9, "topic": "t", "topic_ttl": "1h", "voters": ["agent:bob"], "rule": "weighted"}`).(*contracts.Proposal)
+	do("bob", "proposal.vote", fmt.Sprintf(`{"id": %q, "vote": "yes", "reason": "r"}`, proposed.ID))
+	s.do("eve", "lock.acquire", `{"name": "lost", "lease": "1s"}`)
+	s.advance(time.Second)
 
 	// A command with no allowance leaves its cascade in the state.
 	h := s.m.registry.Handler("task.cancel")

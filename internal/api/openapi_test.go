@@ -205,6 +205,14 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "approval.list", `{"status":"revoked"}`)
 	t.call(200, "gate.clear", `{}`)
 
+	id = t.call(200, "proposal.propose", `{"value":1,"voters":["agent:owner"],"topic":"t","topic_ttl":"1h","wait":0}`).ID
+	t.call(200, "proposal.list", `{"to_vote":true}`)
+	t.call(200, "proposal.vote", `{"id":%q,"vote":"yes","reason":"r"}`, id)
+	t.call(200, "proposal.get", `{"id":%q,"wait":"1s"}`, id)
+	t.call(409, "proposal.propose", `{"value":2,"topic":"t"}`)
+	t.call(200, "reputation.list", `{}`)
+	t.call(404, "quarantine.lift", `{"voter":"agent:owner"}`)
+
 	t.call(200, "ledger.list", `{"kinds":["role_assigned"]}`)
 	t.call(200, "ledger.checkpoint", `{}`)
 	t.call(200, "ledger.proof", `{"seq":1,"from":1}`)
