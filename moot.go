@@ -67,7 +67,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 		DataDir: cfg.DataDir, Name: cfg.Name, ClusterAddr: cfg.ClusterAddr, AdvertiseAddr: cfg.AdvertiseAddr,
 		Invite: cfg.Invite, Peers: cfg.Peers, Secret: cfg.Secret, OwnerToken: cfg.OwnerToken,
 		Replica: cfg.Replica, Labels: cfg.Labels, Capacity: cfg.Capacity, TLSNames: cfg.TLSNames,
-		API: bound.AddrPort(), APIPlain: cfg.HTTPPlain, LibraryMetrics: cfg.LibraryMetrics, Tracing: cfg.Tracing,
+		API: bound.AddrPort(), APIPlain: cfg.HTTPPlain, PublicURL: cfg.PublicURL, LibraryMetrics: cfg.LibraryMetrics, Tracing: cfg.Tracing,
 		Release: Version(), Logger: logger, Clock: cfg.Clock, DiskReserve: cfg.DiskReserve,
 	})
 	if err != nil {
@@ -79,7 +79,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	}
 
 	handler := api.New(api.Config{
-		As: member.As, Ready: member.Ready, Metrics: member.Metrics(), Version: Version(), Pprof: cfg.Pprof, Logger: logger,
+		As: member.As, Ready: member.Ready, Ping: member.Ping, Metrics: member.Metrics(), Version: Version(), Pprof: cfg.Pprof, Logger: logger,
 	})
 	if !cfg.HTTPPlain {
 		handler = listener.RequireTLS(handler)

@@ -94,6 +94,7 @@ type Task struct {
 	Duplicates     int             `json:"duplicates,omitzero" help:"The submissions that its dedup_key absorbed."`
 	DependsOn      []string        `json:"depends_on,omitzero" help:"As submitted."`
 	Subscription   string          `json:"subscription,omitzero" help:"The subscription that made it."`
+	Schedule       string          `json:"schedule,omitzero" help:"The schedule whose fire submitted it."`
 	NotBefore      time.Time       `json:"not_before,omitzero" help:"It is not handed out before this time."`
 	SubmittedAt    time.Time       `json:"submitted_at" help:"When it was submitted."`
 	FinishedAt     time.Time       `json:"finished_at,omitzero" help:"When it was done or canceled."`

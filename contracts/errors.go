@@ -39,6 +39,7 @@ const (
 	ErrApprovalRevoked  Code = "approval_revoked"  // it was withdrawn, revoked, or voided by a restore
 	ErrApprovalUsed     Code = "approval_used"     // it has no use left
 	ErrPlanChanged      Code = "plan_changed"      // the plan is not the one that was asked for
+	ErrNoDispatcher     Code = "no_dispatcher"     // the schedule has no request_type, so a fire has no task to submit
 )
 
 // Error gives the code itself.

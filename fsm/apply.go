@@ -42,6 +42,8 @@ type Result struct {
 	Granted bool
 	// Unchecked says that the call was refused only for want of a Verdict.
 	Unchecked bool
+	// CheckDue says that a read should be run again after CheckCadence.
+	CheckDue bool
 }
 
 // Commit is what one entry did.
@@ -80,6 +82,7 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		tx.Now, tx.Since, tx.Version = e.Time, e.Since, max(e.Version, 1)
 		leases.WatchClock(tx)
 		declared, proposed := tx.Changes(store.ContractTypes), tx.Changes(store.RecentProposals)
+		noted := tx.Changes(store.Presence)
 		var shared memo
 		for i, data := range e.Commands {
 			result, err := m.applyCommand(tx, &shared, data, answer)
@@ -100,6 +103,9 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		}
 		if tx.Changes(store.ContractTypes) != declared {
 			next.readContracts(tx)
+		}
+		if tx.Changes(store.Presence) != noted {
+			next.readPresence(tx)
 		}
 		return nil
 	})

@@ -17,6 +17,7 @@ import (
 	"github.com/moot/moot/fsm/internal/proposals"
 	"github.com/moot/moot/fsm/internal/reputation"
 	"github.com/moot/moot/fsm/internal/roster"
+	"github.com/moot/moot/fsm/internal/schedules"
 	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/subscriptions"
@@ -67,13 +68,19 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 		timers.ProposalTimeout:   proposals.TimeOut,
 		timers.ProposalRetention: proposals.Sweep,
 		timers.TopicExpiry:       proposals.FreeTopic,
+
+		timers.CadenceCheck:      schedules.CheckOnTime,
+		timers.CadencePullIn:     schedules.PullIn,
+		timers.FindingResolution: schedules.ResolveMany,
+		timers.FindingRemoval:    schedules.RemoveFinding,
+		timers.SlotRemoval:       schedules.ForgetSlot,
 	}
 	r := ops.NewRegistry(log)
 	// The order of followers is part of the entry format.
 	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{
 		subscriptions.Follower(r, tasks.Submitter(l.unfinishedTasks)),
 	}}
-	edges := &graph.Area{Feed: feed, Limits: l.graph}
+	edges := &graph.Area{Feed: feed, Limits: l.graph, Watchers: []graph.Watcher{schedules.SawEdge}}
 	feed.Followers = append(feed.Followers, edges.Follow)
 	callbacks[timers.TraceExpiry], callbacks[timers.TraceEdges] = edges.ExpireTraces, edges.SettleTrace
 
@@ -91,6 +98,8 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	approvals.Register(r, tasks.Cause)
 	reputation.Register(r)
 	proposals.Register(r, tasks.Cause)
+	schedules.Register(r, tasks.Submitter(l.unfinishedTasks))
+	registerWatch(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
@@ -101,6 +110,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	r.React(approvals.FollowAdmins)
 	r.React(feed.Record)
 	r.React(edges.FollowTasks)
+	r.React(schedules.Follow)
 	return r
 }
 
@@ -110,7 +120,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 func (m *Machine) Audit() error {
 	return m.store.View(func(tx *store.Tx) error {
 		for name := range access.EachDomain(tx) {
-			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx)); err != nil {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx), schedules.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}

@@ -59,6 +59,7 @@ type swarm struct {
 	t          failer
 	m          *Machine
 	now, since int64
+	served     int64 // when it last went away
 	log        []Entry
 	commits    []Commit
 	calls      uint64
@@ -160,6 +161,11 @@ func (s *swarm) call(c Command) Result {
 	s.t.Helper()
 	if op, err := contracts.Lookup(c.Op); err == nil && !op.Writes() {
 		result, _ := s.m.Read(c, s.now)
+		for ; result.CheckDue; result, _ = s.m.Read(c, s.now) {
+			if !s.noteAbsence() {
+				s.apply(CheckCadence(c.Domain))
+			}
+		}
 		return result
 	}
 	return s.apply(c).Results[0]
@@ -175,10 +181,20 @@ func (s *swarm) do(who, op, format string, args ...any) contracts.Output {
 	return result.Output
 }
 
+func (s *swarm) noteAbsence() bool {
+	known := s.m.Presence()
+	owed := known.Kept && known.Since != s.since
+	if owed {
+		s.apply(NoteAbsence(s.served, 1))
+	}
+	return owed
+}
+
 // advance lets time pass, and fires each timer when it is due.
 func (s *swarm) advance(d time.Duration) {
 	s.t.Helper()
 	until := s.now + d.Microseconds()
+	s.noteAbsence()
 	for range 10_000 {
 		due, ok := s.m.NextTimer()
 		if s.m.ClockWentBack(s.now) {
@@ -224,6 +240,13 @@ func (s *swarm) windDown(admins ...string) {
 		for _, sub := range s.do(admin, "subscription.list", "").(*contracts.Page[contracts.Subscription]).Items {
 			s.do(admin, "subscription.delete", `{"name": %q}`, sub.Name)
 		}
+		for after, more := "", true; more; more = after != "" {
+			page := s.do(admin, "schedule.list", `{"limit": 1000, "after": %q}`, after).(*contracts.Page[contracts.Schedule])
+			for _, schedule := range page.Items {
+				s.do(admin, "schedule.put", `{"name": %q, "subject": "gone", "trigger": "manual", "status": "retired"}`, schedule.Name)
+			}
+			after = page.Next
+		}
 		for _, standing := range s.do(admin, "approval.list", `{"status": "approved"}`).(*contracts.Page[contracts.Approval]).Items {
 			s.do(admin, "approval.revoke", `{"id": %q}`, standing.ID)
 		}
@@ -249,6 +272,8 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.TaskTally), byte(store.TaskTypesClaimed), byte(store.PrivateState), byte(store.PrivateVersions),
 		byte(store.ContractTypes), byte(store.ContractVersions), byte(store.ContractSchemas),
 		byte(store.EventSpans), byte(store.Relations), byte(store.GraphSize),
+		byte(store.Schedules), byte(store.ScheduleTexts), byte(store.SchedulePings), byte(store.ScheduleTally), byte(store.ScheduleSubjects),
+		byte(store.Presence), byte(store.Absences),
 		byte(store.Gates), byte(store.ApprovalTally),
 		byte(store.Reputations), byte(store.ProposalTally), byte(store.ProposalTopics), byte(store.RecentProposals),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),

@@ -28,7 +28,7 @@ func (m *Machine) Read(c Command, now int64) (result Result, applied uint64) {
 			return err
 		}
 		result.Output, result.Err = m.answer(tx, h, call, c.Input, nil)
-		result.WaitOn = waitKeys(call)
+		result.WaitOn, result.CheckDue = waitKeys(call), call.CheckDue
 		return nil
 	})
 	if err != nil {

@@ -35,6 +35,7 @@ type summary struct {
 	hasTimer  bool
 	horizon   int64
 	proposals RecentProposals
+	presence  Presence
 	// contracted has the names of the domains that have a contract.
 	contracted map[string]bool
 }
@@ -46,6 +47,7 @@ func (m *Machine) summarize() error {
 		s.readTimers(tx)
 		s.readContracts(tx)
 		s.proposals = proposals.Latest(tx)
+		s.readPresence(tx)
 		m.summary.Store(s)
 		return nil
 	})

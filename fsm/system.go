@@ -66,6 +66,9 @@ var systemInputs = map[string]reflect.Type{
 	opAddToken:     reflect.TypeFor[founding](),
 	opBallot:       reflect.TypeFor[memberBallot](),
 	opJump:         reflect.TypeFor[contracts.Empty](),
+	opPing:         reflect.TypeFor[ping](),
+	opCheckCadence: reflect.TypeFor[cadenceCheck](),
+	opNoteAbsence:  reflect.TypeFor[absenceNote](),
 }
 
 func system(op string, in contracts.Input) Command { return Command{Op: op, System: true, Input: in} }

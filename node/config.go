@@ -39,9 +39,12 @@ type Config struct {
 	// API is where the HTTP API listens, and APIPlain that it needs no TLS.
 	API      netip.AddrPort
 	APIPlain bool
-	Release  string
-	Logger   *slog.Logger
-	Clock    func() time.Time
+	// PublicURL starts ping URLs, in place of the node's own.
+	PublicURL string
+
+	Release string
+	Logger  *slog.Logger
+	Clock   func() time.Time
 }
 
 // settings is a Config that was checked, before anything is touched.

@@ -49,6 +49,7 @@ type member struct {
 
 	announced  chan struct{} // closed once the swarm has this node on its roster
 	caughtUpAt atomic.Pointer[time.Time]
+	served     atomic.Int64 // see watchPresence
 	diskLow    atomic.Bool
 	full       atomic.Pointer[contracts.Error] // why the swarm may not grow
 	hashes     agreement.Book
@@ -65,7 +66,11 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	if err := m.openLog(); err != nil {
 		return errors.Join(err, m.pool.Close())
 	}
-	m.desk = &leader.Desk{Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.full.Load, Judge: schemas.NewJudge(n.state.Schema)}
+	m.served.Store(n.dir.Served())
+	m.desk = &leader.Desk{
+		Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.full.Load, Judge: schemas.NewJudge(n.state.Schema),
+		Trusted: m.clockTrusted, Served: m.served.Load,
+	}
 	m.keeper = &roster.Keeper{Self: n.ID(), Log: m.log, State: n.state, Desk: m.desk, Answers: m.answers, Logger: n.cfg.Logger}
 	m.router = route.New(n.ID(), m.log, m.desk, m.dialer(clusterport.Call))
 	m.door = &calls.Door{
@@ -85,6 +90,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	n.running.Go(func() { m.announce(n.ctx) })
 	n.running.Go(func() { m.followRoster(n.ctx) })
 	n.running.Go(func() { m.watchHealth(n.ctx) })
+	n.running.Go(func() { m.watchPresence(n.ctx) })
 	n.running.Go(func() { m.watchState(n.ctx) })
 	return nil
 }
@@ -134,6 +140,12 @@ func (m *member) dress(out contracts.Output) {
 		m.wrapInvite(out)
 	case *contracts.SignInLink:
 		m.node.wrapLink(out)
+	case *contracts.OneSchedule:
+		m.node.wrapPing(&out.Schedule)
+	case *contracts.Page[contracts.Schedule]:
+		for i := range out.Items {
+			m.node.wrapPing(&out.Items[i])
+		}
 	case *contracts.Checkpoint:
 		secret := m.node.swarm.Load().Secret
 		signer := "moot/" + secret.SwarmID()
@@ -174,7 +186,7 @@ func (m *member) lead(ctx context.Context, term uint64) {
 	}
 	m.desk.Open(ctx, term)
 	var duties sync.WaitGroup
-	duties.Go(func() { m.desk.FireTimers(ctx, m.machine.timersChanged, m.clockTrusted) })
+	duties.Go(func() { m.desk.FireTimers(ctx, m.machine.timersChanged) })
 	duties.Go(func() { m.keeper.Run(ctx) })
 	duties.Wait()
 }

@@ -28,6 +28,8 @@ type Config struct {
 	As func(token string) contracts.Caller
 	// Ready gives nil if the node can serve a write.
 	Ready func(ctx context.Context) error
+	// Ping takes a call of a ping URL.
+	Ping func(context.Context, contracts.Ping) error
 	// Metrics serves /metrics. It sees the request's Authorization header.
 	Metrics http.Handler
 	// Version is the release, for the OpenAPI document.
@@ -86,6 +88,9 @@ func (d *door) route(w http.ResponseWriter, r *http.Request) error {
 			return nil
 		}
 		return d.serveCall(w, r, rest)
+	}
+	if rest, ok := strings.CutPrefix(path, contracts.PingPath); ok {
+		return d.servePing(w, r, rest)
 	}
 	if name, ok := strings.CutPrefix(path+"/", "/debug/pprof/"); ok {
 		return d.serveProfile(w, r, strings.Trim(name, "/"))

@@ -1,6 +1,8 @@
 package approvals
 
 import (
+	"cmp"
+
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/ops"
@@ -30,7 +32,7 @@ func (causeOf Cause) request(tx *store.Tx, c *ops.Call, in *contracts.RequestApp
 }
 
 func openUnder(tx *store.Tx, c *ops.Call, gate terms, r Request) (*approval, error) {
-	requester, y := c.Caller.Account, tallies.GetOrZero(tx, nil)
+	requester, y := cmp.Or(r.Requester, c.Caller.Account), tallies.GetOrZero(tx, nil)
 	switch {
 	case gate.none():
 		return nil, NoGate(c.Caller.Domain)
@@ -58,8 +60,8 @@ func openUnder(tx *store.Tx, c *ops.Call, gate terms, r Request) (*approval, err
 	a.enter(tx)
 	a.write(tx, planText, string(r.Plan))
 	a.write(tx, summaryText, r.Summary)
-	a.record(tx, contracts.LedgerApprovalRequested, requester, a.detail().JSON("gate", gate.json()))
-	a.publish(tx, contracts.EventApprovalRequested, requester)
+	a.record(tx, contracts.LedgerApprovalRequested, c.Caller.Account, a.detail().JSON("gate", gate.json()).TextIfAny("requester", r.Requester))
+	a.publish(tx, contracts.EventApprovalRequested, c.Caller.Account)
 	tx.WakeAll(waitKey(tx, ""))
 	return a, nil
 }

@@ -24,6 +24,8 @@ type Request struct {
 	Subject string
 	// Editor last changed the plan. An independent gate does not let them decide.
 	Editor string
+	// Requester is the account for which the call asks, if not its own. The ledger names both.
+	Requester string
 	// Task and TraceID are of the task that asks, if one does.
 	Task, TraceID string
 }
@@ -64,6 +66,15 @@ func firstAt(tx *store.Tx, hash string, at stage) string {
 	}
 	return ""
 }
+
+// IsStanding reports whether an approval was given for more than one use.
+func IsStanding(tx *store.Tx, id string) bool {
+	a := lookUp(tx, id)
+	return a != nil && a.uses != 1
+}
+
+// WaitKey is woken when an approval changes its status.
+func WaitKey(tx *store.Tx, id string) store.WaitKey { return waitKey(tx, id) }
 
 // Check says what Spend would, and writes nothing.
 func Check(tx *store.Tx, id, hash string) (contracts.GateStatus, error) {

@@ -33,6 +33,8 @@ type Call struct {
 	Granted []uint64
 	// Unchecked is set by Settle when the call lacks a verdict.
 	Unchecked bool
+	// CheckDue is set by a read that found cadence misses yet to be reported.
+	CheckDue bool
 }
 
 // Principal is an account, as it acts through one token in one domain or on

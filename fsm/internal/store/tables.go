@@ -103,6 +103,21 @@ const (
 	BallotsDue
 	RecentProposals
 
+	Schedules
+	ScheduleTexts
+	SchedulePings
+	ScheduleTally
+	ScheduleSubjects
+	SchedulesByDue
+	ScheduleSlots
+	ScheduleSlotsAsked
+	Findings
+	FindingsBySchedule
+	FindingsOpen
+	FindingsByCure
+	Presence
+	Absences
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

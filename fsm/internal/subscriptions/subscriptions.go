@@ -23,6 +23,10 @@ import (
 
 var subscriptions = store.DomainTable[subscription](store.Subscriptions) // by name
 
+// Changed is the type of the event that a subscription was put or deleted. It is
+// for other areas, not for listeners.
+const Changed = "subscription.changed"
+
 // Register adds the area's operations.
 func Register(r *ops.Registry) {
 	ops.Write(r, contracts.SubscriptionPut, put, showSaved[contracts.PutSubscription])
@@ -81,6 +85,7 @@ func put(tx *store.Tx, c *ops.Call, in *contracts.PutSubscription) (*saved, erro
 	s.index(tx)
 	s.updatedAt = tx.Now
 	s.save(tx)
+	tx.Emit(store.Event{Type: Changed, Subject: s.name})
 	ledger.Append(tx, contracts.LedgerSubscriptionPut, c.Caller.Account, s.name, s.detail())
 	return receipt, nil
 }
@@ -106,6 +111,7 @@ func remove(tx *store.Tx, c *ops.Call, in *contracts.NameSubscription) (*store.E
 	}
 	s.unindex(tx)
 	subscriptions.Delete(tx, store.K().Tail(s.name))
+	tx.Emit(store.Event{Type: Changed, Subject: s.name})
 	ledger.Append(tx, contracts.LedgerSubscriptionDeleted, c.Caller.Account, s.name, s.detail())
 	return &store.Empty{}, nil
 }

@@ -86,6 +86,7 @@ func (t *task) handOut(tx *store.Tx, c *ops.Call, lease contracts.Duration) {
 	t.noteDelegate(tx)
 	t.move(tx, claimed)
 	t.emit(tx, "task.claimed", t.holder)
+	t.tellSchedule(tx, RunSeen, t.holder)
 }
 
 func showClaimed(tx *store.Tx, c *ops.Call, _ *contracts.ClaimTasks, h *handout) (*contracts.Claimed, error) {

@@ -67,6 +67,7 @@ func complete(tx *store.Tx, c *ops.Call, in *contracts.CompleteTask) (*handout, 
 		}
 		l.End(tx)
 		t.noteCompletion(tx, content)
+		t.tellSchedule(tx, RunSeen, t.holder)
 		if err := t.accept(tx, in, r); err != nil {
 			return nil, err
 		}

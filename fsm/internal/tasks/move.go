@@ -166,6 +166,7 @@ func (t *task) finish(tx *store.Tx, by string, status contracts.ResultStatus, r 
 	} else {
 		t.emit(tx, "task.done", by)
 	}
+	t.tellSchedule(tx, runEnd(status), by)
 	return t.startCascade(tx, false)
 }
 

@@ -24,6 +24,8 @@ type Order struct {
 	BySwarm bool
 	// Trigger is set if an event sets the task off.
 	Trigger *Trigger
+	// Schedule is set if a fire does. It will hear of the task: see RunSeen.
+	Schedule string
 }
 
 // Trigger is an event, and the subscription that it matched.
@@ -65,7 +67,12 @@ func (s Submitter) Submit(tx *store.Tx, o Order) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	return load(tx, made.seq).id, nil
+	t := load(tx, made.seq)
+	if o.Schedule != "" {
+		t.schedule, t.requestSize = o.Schedule, t.requestSize+ops.TextSize("schedule", o.Schedule)
+		t.save(tx)
+	}
+	return t.id, nil
 }
 
 // place gives a new task its sort, and its place among the others.

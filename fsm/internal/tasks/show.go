@@ -37,7 +37,7 @@ func (t *task) showAsSubmitted(c *ops.Call, r *request) contracts.Task {
 		},
 		Authorization: contracts.Authorization{Role: r.role, Learn: r.learn, AllowedTypes: ops.List(r.allowedTypes)},
 		State:         contracts.TaskQueued, MaxAttempts: t.maxAttempts, Priority: t.priority, DedupKey: t.dedupKey,
-		DependsOn: r.dependsOn, NotBefore: ops.Time(r.notBefore), SubmittedAt: ops.Time(r.submittedAt), Subscription: r.subscription,
+		DependsOn: r.dependsOn, NotBefore: ops.Time(r.notBefore), SubmittedAt: ops.Time(r.submittedAt), Subscription: r.subscription, Schedule: t.schedule,
 	}
 	if t.deadline != 0 {
 		out.Request.Deadline = new(ops.Time(t.deadline))

@@ -89,6 +89,7 @@ type task struct {
 	above, detached int
 
 	origin          string // the id of the subscription that made it
+	schedule        string // the schedule whose fire made it
 	builtin, silent bool
 	heldUnder       uint64 // its row in heldIn
 
@@ -139,6 +140,7 @@ func (t *task) Fields(c *store.Codec) {
 	store.Uint(c, 45, &t.heldUnder)
 	store.String(c, 46, &t.delegate)
 	store.Bool(c, 47, &t.answersEdge)
+	store.String(c, 50, &t.schedule)
 }
 
 // number is a record that points at a task.

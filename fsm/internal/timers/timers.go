@@ -36,6 +36,11 @@ const (
 	ProposalTimeout
 	ProposalRetention
 	TopicExpiry
+	CadenceCheck
+	CadencePullIn
+	FindingResolution
+	FindingRemoval
+	SlotRemoval
 )
 
 // Second is one second in the unit of all stored times.

@@ -46,7 +46,7 @@ type Door struct {
 	Tracer   *tracing.Tracer
 	Clock    func() time.Time
 	Handlers Handlers
-	// Dress completes an output that is to be signed, or whose secret has just been filled in.
+	// Dress completes an output that is to be signed, has ping URLs, or whose secret has just been filled in.
 	Dress func(contracts.Output)
 	// WebhookSecret derives the secret with an id.
 	WebhookSecret func(id string) string
@@ -101,7 +101,7 @@ func (c *Caller) CallAll(ctx context.Context, calls []contracts.Call) ([]contrac
 	if !c.builtin { // those are few, and their parked claims are no load
 		defer c.door.requests.Add(-1)
 		if c.door.requests.Add(1) > maxRequests {
-			return nil, contracts.ErrOverloaded.Errorf("this node has %d calls under way: try again shortly, or call another node", maxRequests)
+			return nil, overloaded()
 		}
 	}
 	if len(calls) > contracts.MaxBatchCalls {
@@ -144,6 +144,23 @@ func (d *Door) Try(ctx context.Context, command fsm.Command) error { return d.as
 
 // Do has the leader apply one of the node's own commands.
 func (d *Door) Do(ctx context.Context, command fsm.Command) error { return d.send(ctx, command, true) }
+
+// DoIfAllowed is Try and then Do, for a command that a caller without a token
+// sets off. One that is refused adds nothing to the log.
+func (d *Door) DoIfAllowed(ctx context.Context, command fsm.Command) error {
+	defer d.requests.Add(-1)
+	if d.requests.Add(1) > maxRequests {
+		return overloaded()
+	}
+	if err := d.Try(ctx, command); err != nil {
+		return err
+	}
+	return d.Do(ctx, command)
+}
+
+func overloaded() error {
+	return contracts.ErrOverloaded.Errorf("this node has %d calls under way: try again shortly, or call another node", maxRequests)
+}
 
 // Ping succeeds if a leader has just heard from a majority.
 func (d *Door) Ping(ctx context.Context) error {

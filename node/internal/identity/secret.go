@@ -3,6 +3,7 @@ package identity
 import (
 	"crypto/ed25519"
 	"crypto/hkdf"
+	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
@@ -76,6 +77,20 @@ func (s Secret) OwnerToken() string { return "moot_" + word.EncodeToString(s.der
 // WebhookSecret is the key of a webhook's signatures, as Standard Webhooks writes it.
 func (s Secret) WebhookSecret(id string) string {
 	return "whsec_" + base64.StdEncoding.EncodeToString(s.derive("webhook secret "+id))
+}
+
+// pingCodeDigits has 128 bits.
+const pingCodeDigits = 32
+
+// PingSecret ends a ping URL: the id, and a code for it that only members can make.
+func (s Secret) PingSecret(domain, id string) string {
+	return id + hex.EncodeToString(s.derive("ping " + domain + "/" + id))[:pingCodeDigits]
+}
+
+// PingID gives the id in what PingSecret made, and false for anything else.
+func (s Secret) PingID(domain, secret string) (id string, ok bool) {
+	id = secret[:max(len(secret)-pingCodeDigits, 0)]
+	return id, hmac.Equal([]byte(secret), []byte(s.PingSecret(domain, id)))
 }
 
 func (s Secret) derive(purpose string) []byte {

@@ -29,6 +29,10 @@ type Desk struct {
 	Clock func() time.Time
 	// Full says why the swarm may not grow now, or is nil.
 	Full func() *contracts.Error
+	// Trusted reports that this node's clock is near most voters'.
+	Trusted func() bool
+	// Served gives the last time at which this node knew the swarm to serve.
+	Served func() int64
 
 	reign atomic.Pointer[reign]
 }
@@ -64,10 +68,7 @@ func (d *Desk) read(ctx context.Context, calls []forward.Call) forward.Response 
 	if d.Log.ReadBarrier(ctx) != nil {
 		return forward.Response{Status: forward.NotDone}
 	}
-	return renderAll(len(calls), false, func(i int) fsm.Result {
-		result, _ := d.look(calls[i], false)
-		return result
-	})
+	return renderAll(len(calls), false, func(i int) fsm.Result { return d.lookAndCheck(ctx, calls[i]) })
 }
 
 // Authorized is the answer to a call that its own node serves.

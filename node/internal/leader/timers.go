@@ -18,13 +18,14 @@ const (
 )
 
 // FireTimers proposes each timer when it is due, until ctx ends. changed tells
-// it of a new first timer. While trusted is false, or the clock has just
+// it of a new first timer. While the clock is not trusted, or has just
 // jumped, nothing expires.
-func (d *Desk) FireTimers(ctx context.Context, changed <-chan struct{}, trusted func() bool) {
+func (d *Desk) FireTimers(ctx context.Context, changed <-chan struct{}) {
 	sleep := time.NewTimer(0)
 	defer sleep.Stop()
 	wasWall, was, hold := d.Clock().Round(0), time.Now(), time.Time{}
 	for {
+		_, _ = d.noteAbsence(ctx) // or else in the next round
 		wall, now := d.Clock().Round(0), time.Now()
 		if (wall.Sub(wasWall) - now.Sub(was)).Abs() > jump {
 			hold = now.Add(holdAfterJump)
@@ -39,7 +40,7 @@ func (d *Desk) FireTimers(ctx context.Context, changed <-chan struct{}, trusted 
 		if ok {
 			if until := time.UnixMicro(due).Sub(wall); until > 0 {
 				pause = min(pause, until)
-			} else if interrupt = nil; now.After(hold) && trusted() && d.fire(ctx) {
+			} else if interrupt = nil; now.After(hold) && d.Trusted() && d.fire(ctx) {
 				pause = betweenRounds
 			}
 		}
