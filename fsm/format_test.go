@@ -113,6 +113,18 @@ func TestStoredFormatIsPinned(t *testing.T) {
 		do("rita", "approval.decide", fmt.Sprintf(`{"id": %q, "plan_hash": %q, %s}`, asked.ID, asked.PlanHash, decision))
 		s.call(withKey(s.command("ann", "approval.use", fmt.Sprintf(`{"id": %q, "action": "a", "plan": 8}`, asked.ID)), "~"+asked.ID))
 	}
+	do("lee", "schedule.put", `{"name": "s", "subject": "a", "trigger": "cron", "cadence_spec": "c", "expected_interval": "1h", "grace_factor": 1.5,
+		"request_type": "run", "request_payload": 9}`)
+	do("lee", "schedule.put", `{"name": "quiet", "subject": "q", "trigger": "cron", "expected_interval": "1s"}`)
+	s.call(withKey(s.command("owner", "schedule.fire", `{"name": "quiet"}`), "~no-dispatcher"))
+	fired := s.do("owner", "schedule.fire", `{"name": "s", "slot": "auto"}`).(*contracts.Fired)
+	do("rita", "approval.decide", fmt.Sprintf(`{"id": %q, "plan_hash": %q, "approve": true}`, fired.ApprovalID, fired.PlanHash))
+	do("owner", "schedule.fire", fmt.Sprintf(`{"name": "s", "approval_id": %q}`, fired.ApprovalID))
+	run := s.do("bob", "task.claim", `{"types": ["run"]}`).(*contracts.Claimed).Tasks[0]
+	do("bob", "task.complete", fmt.Sprintf(`{"fence": %d, "result_status": "failed"}`, run.Fence))
+	s.served, s.since = s.now-1000, s.now
+	s.advance(3 * time.Second)
+	do("lee", "finding.list", "")
 	do("owner", "gate.set", `{"approvals": 2, "allow_self": true}`)
 	s.call(withKey(s.command("owner", "gate.set", ""), "~weaker"))
 
@@ -155,6 +167,8 @@ func fill(v reflect.Value) {
 		v.SetBool(true)
 	case v.CanInt():
 		v.SetInt(-100)
+	case v.CanFloat():
+		v.SetFloat(1.5)
 	case v.CanUint():
 		v.SetUint(200)
 	case kind == reflect.Pointer:

@@ -104,13 +104,21 @@ func (s *story) act(action string) Result {
 	switch verb {
 	case "advance":
 		s.advance(span())
-	case "outage":
+	case "outage", "away":
+		s.served = s.now
 		s.now += span().Microseconds()
-		s.since = s.now
-		s.advance(0)
+		if s.since = s.now; verb == "outage" {
+			s.advance(0)
+		}
+	case "ping":
+		where, signal, _ := strings.Cut(rest, " ")
+		domain, id, _ := strings.Cut(where, "/")
+		status, _ := strconv.Atoi(signal)
+		return s.call(Ping(id, contracts.Ping{Domain: domain, Started: signal == "start", Failed: signal == "fail" || status != 0, ExitStatus: status}))
 	case "lag":
 		s.now += span().Microseconds()
 	case "rewind":
+		s.served = s.now
 		s.now -= span().Microseconds()
 		s.since = s.now
 	case "undeliver":

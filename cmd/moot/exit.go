@@ -49,7 +49,9 @@ var exitCodes = []struct {
 	{exitInvalid, "wrong usage or input: invalid, too_large, key_reused", []error{contracts.ErrInvalid, contracts.ErrTooLarge, contracts.ErrKeyReused}},
 	{exitDenied, "the token is missing or not enough: unauthenticated, denied, no_gate", []error{contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrNoGate}},
 	{exitNotFound, "not_found", []error{contracts.ErrNotFound}},
-	{exitConflict, "conflict, delegation_limit, compacted, graph_full", []error{contracts.ErrConflict, contracts.ErrDelegationLimit, contracts.ErrCompacted, contracts.ErrGraphFull}},
+	{exitConflict, "conflict, delegation_limit, compacted, graph_full, no_dispatcher", []error{
+		contracts.ErrConflict, contracts.ErrDelegationLimit, contracts.ErrCompacted, contracts.ErrGraphFull, contracts.ErrNoDispatcher,
+	}},
 	{exitTaskFailed, "a task that was waited for ended as failed, partial or canceled", nil},
 	{exitNeedsAnswer, "a task that was waited for needs an answer to a choice", nil},
 	{exitUnavailable, "not done, try again later: no node answers, no_quorum, overloaded", []error{contracts.ErrNoQuorum, contracts.ErrOverloaded}},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -60,6 +61,8 @@ func kindOf(t reflect.Type) string {
 		return "bool"
 	case reflect.Int, reflect.Int64, reflect.Uint64:
 		return "int"
+	case reflect.Float64:
+		return "number"
 	default:
 		return "json"
 	}
@@ -101,6 +104,12 @@ func (f *field) item(text string) ([]byte, error) {
 			return nil, fmt.Errorf("%q is not a whole number", text)
 		}
 		return strconv.AppendInt(nil, n, 10), nil
+	case "number":
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+			return nil, fmt.Errorf("%q is not a number such as 1.5", text)
+		}
+		return strconv.AppendFloat(nil, n, 'g', -1, 64), nil
 	case "json", "jsons":
 		if f.orFile && text != "-" && !json.Valid([]byte(text)) && strings.IndexAny(strings.TrimSpace(text), "{@") != 0 {
 			text = "@" + text
@@ -181,6 +190,10 @@ func choicesOf(t reflect.Type) []string {
 		return []string{"request", "event"}
 	case reflect.TypeFor[contracts.ResultStatus]():
 		return []string{"ok", "partial", "needs_user", "failed"}
+	case reflect.TypeFor[contracts.Trigger]():
+		return []string{"cron", "event", "manual"}
+	case reflect.TypeFor[contracts.ScheduleStatus]():
+		return []string{"active", "paused", "retired"}
 	case reflect.TypeFor[contracts.Role]():
 		return []string{"admin", "learner", "reader", "agent"}
 	case reflect.TypeFor[contracts.GateStatus]():

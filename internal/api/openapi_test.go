@@ -203,7 +203,15 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "approval.use", `{"id":%q,"action":"a","plan":1}`, asked.ID)
 	t.call(200, "approval.revoke", `{"id":%q}`, asked.ID)
 	t.call(200, "approval.list", `{"status":"revoked"}`)
+	t.call(200, "schedule.put", `{"name":"s","subject":"a","trigger":"cron","expected_interval":"1h","grace_factor":1.5,"request_type":"a","request_payload":1}`)
+	t.call(200, "schedule.fire", `{"name":"s","slot":"auto"}`)
+	t.call(200, "schedule.ask", `{"name":"s"}`)
+	t.call(200, "schedule.rotate", `{"name":"s"}`)
+	t.call(200, "schedule.get", `{"name":"s"}`)
+	t.call(200, "schedule.list", `{}`)
 	t.call(200, "gate.clear", `{}`)
+	t.call(403, "schedule.fire", `{"name":"s"}`)
+	t.call(200, "finding.list", `{"open":true}`)
 
 	id = t.call(200, "proposal.propose", `{"value":1,"voters":["agent:owner"],"topic":"t","topic_ttl":"1h","wait":0}`).ID
 	t.call(200, "proposal.list", `{"to_vote":true}`)

@@ -36,6 +36,8 @@ func settle(owner, shared user, domain, mark string) *tenant {
 		do("subscription.put", `{"name": %q, "event_types": [%[1]q], "request_type": "%s-reaction"}`, name, mark)
 		do("task.submit", `{"request_type": %q, "request_id": %[1]q, "dedup_key": %[1]q, "request_payload": %q}`, name, mark)
 		do("event.publish", `{"event_type": %q, "payload": %q}`, name, mark)
+		do("schedule.put", `{"name": %q, "subject": %q, "trigger": "cron", "expected_interval": "1h", "request_payload": %[2]q}`, name, mark)
+		n.shared.try("schedule.fire", `{"name": %q}`, name) // with no gate yet, it leaves a finding
 		do("state.put", `{"key": %q, "value": %q}`, name, mark)
 		n.lockFence = do("lock.acquire", `{"name": %q, "lease": "1h"}`, name).Fence
 	}
@@ -57,7 +59,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 var reads = map[string]string{
 	"task.get": `{"request_id": "x"}`, "state.get": `{"key": "x"}`, "contract.get": `{"kind": "request", "name": "x"}`,
 	"subscription.get": `{"name": "x"}`, "subscription.deliveries": `{"name": "x"}`,
-	"approval.get": `{"id": "$approval"}`,
+	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`,
 	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 
@@ -158,7 +160,7 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 		"task.get": `{"request_id": %q}`, "task.cancel": `{"request_id": %q}`, "task.retry": `{"request_id": %q}`,
 		"task.submit": `{"request_type": "y", "depends_on": [%q]}`, "choice.answer": `{"request_id": %q, "answer": 1}`,
 		"lock.break": `{"name": %q}`, "state.get": `{"key": %q}`,
-		"subscription.deliveries": `{"name": %q}`,
+		"subscription.deliveries": `{"name": %q}`, "schedule.get": `{"name": %q}`, "schedule.fire": `{"name": %q}`, "schedule.rotate": `{"name": %q}`,
 	} {
 		same(op, other.mark, func(name string) answer { return n.shared.try(op, input, name) })
 	}

@@ -43,6 +43,7 @@ var statuses = map[string]struct{ want, input string }{
 	"event.stream":             {"404 200 200 403 200 404 401", `{"wait": "1ms"}`},
 	"graph.forget":             {"404 200 403 403 403 404 401", `{"from": "$new"}`},
 	"graph.get":                {"404 200 200 200 200 404 401", ``},
+	"finding.list":             {"404 200 200 200 200 404 401", ``},
 	"gate.clear":               {"404 200 403 403 403 404 401", ``},
 	"gate.get":                 {"404 200 200 200 200 404 401", ``},
 	"gate.set":                 {"404 200 403 403 403 404 401", `{"allow_self": true}`},
@@ -63,6 +64,12 @@ var statuses = map[string]struct{ want, input string }{
 	"role.assign":              {"404 200 403 403 403 404 401", `{"account": "$person", "role": "reader"}`},
 	"role.list":                {"404 200 200 200 200 404 401", ``},
 	"role.remove":              {"404 200 403 403 403 404 401", `{"account": "$reader"}`},
+	"schedule.ask":             {"404 200 403 403 403 404 401", `{"name": "$schedule"}`},
+	"schedule.fire":            {"404 200 403 403 403 404 401", `{"name": "$schedule"}`},
+	"schedule.get":             {"404 200 200 200 200 404 401", `{"name": "$schedule"}`},
+	"schedule.list":            {"404 200 200 200 200 404 401", ``},
+	"schedule.put":             {"404 200 200 403 403 404 401", `{"name": "$new", "subject": "a", "trigger": "cron"}`},
+	"schedule.rotate":          {"404 200 200 403 403 404 401", `{"name": "$schedule"}`},
 	"signin.create":            {"200 200 200 200 403 200 401", ``},
 	"signin.redeem":            {"403 403 403 403 403 403 401", ``}, // it takes a link
 	"state.delete":             {"404 200 200 403 200 404 401", `{"key": "$key"}`},
@@ -153,6 +160,9 @@ func (c *cast) makeAsOwner(word, name string) string {
 		return c.owner.ask().PlanHash
 	case "$contract":
 		c.owner.do("contract.put", `{"kind": "request", "name": %q}`, name)
+	case "$schedule":
+		c.owner.do("gate.set", `{"allow_self": true}`)
+		c.owner.do("schedule.put", `{"name": %q, "subject": "a", "trigger": "manual", "request_type": "a"}`, name)
 	case "$subscription":
 		c.owner.do("subscription.put", `{"name": %q, "event_types": ["never"], "webhook": {"url": "https://hooks.invalid/"}}`, name)
 	default:

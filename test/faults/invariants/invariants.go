@@ -31,6 +31,7 @@ func All() []Invariant {
 		{"nothing lost later", new(keepsakes).check},
 		{"each event once", checkEvents},
 		{"each approval once", checkApprovals},
+		{"one task for each fire", checkFires},
 		{"equal states", checkHashes},
 		{"no stray error", checkErrors},
 	}

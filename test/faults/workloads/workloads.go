@@ -40,6 +40,8 @@ var all = []Workload{
 	{"listen", 2, listen, settleEvents},
 	{"approve", 1, approve, settleApprovals},
 	{"spend", 4, spend, nil},
+	{"offer", 1, offerFire, settleFires},
+	{"fire", 3, fire, nil},
 }
 
 // Load is the callers of one round.
@@ -56,6 +58,7 @@ type Load struct {
 	clients  []*client.Client
 	plain    *plainDoor
 	offered  atomic.Pointer[contracts.Approval] // the one that spenders race for
+	toFire   atomic.Pointer[contracts.FireSchedule]
 }
 
 // Start runs the callers. Half of them speak plain HTTP, and the others share a
