@@ -69,7 +69,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	m.served.Store(n.dir.Served())
 	m.desk = &leader.Desk{
 		Log: m.log, State: n.state, Room: m.machine.room, Clock: n.cfg.Clock, Full: m.full.Load, Judge: schemas.NewJudge(n.state.Schema),
-		Trusted: m.clockTrusted, Served: m.served.Load,
+		Trusted: m.clockTrusted, Served: m.served.Load, Logger: n.cfg.Logger,
 	}
 	m.keeper = &roster.Keeper{Self: n.ID(), Log: m.log, State: n.state, Desk: m.desk, Answers: m.answers, Logger: n.cfg.Logger}
 	m.router = route.New(n.ID(), m.log, m.desk, m.dialer(clusterport.Call))

@@ -2,6 +2,7 @@ package leader
 
 import (
 	"context"
+	"time"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
@@ -41,6 +42,11 @@ func (d *Desk) noteAbsence(ctx context.Context) (noted bool, err error) {
 	if status.Since == known.Since && status.Term == known.Term {
 		return false, nil
 	}
-	_, err = d.System(ctx, fsm.NoteAbsence(served, status.Term))
-	return true, err
+	if _, err := d.System(ctx, fsm.NoteAbsence(served, status.Term)); err != nil {
+		return false, err
+	}
+	if away := time.Duration(status.Since-max(served, known.Since)) * time.Microsecond; away > 0 {
+		d.Logger.Info("the swarm was away, which does not count against schedules", "for", away.Round(time.Millisecond))
+	}
+	return true, nil
 }

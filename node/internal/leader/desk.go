@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -33,6 +34,7 @@ type Desk struct {
 	Trusted func() bool
 	// Served gives the last time at which this node knew the swarm to serve.
 	Served func() int64
+	Logger *slog.Logger
 
 	reign atomic.Pointer[reign]
 }
