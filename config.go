@@ -52,8 +52,8 @@ type Config struct {
 	Labels   map[string]string
 	Capacity map[string]int
 
-	// PublicURL is where people reach the swarm, for the links in the webhooks
-	// that this node sends. The default is [Node.URL].
+	// PublicURL is where people reach the swarm, for the ping URLs and the
+	// webhooks' links that this node gives. The default is [Node.URL].
 	PublicURL string
 	// AllowPrivateTargets lets this node send webhooks to loopback, private and
 	// other addresses that are not on the public internet.

@@ -160,7 +160,9 @@ func fixedPaths(c *catalog) map[string]pathItem {
 		"/metrics":      open("metrics", "Give the node's metrics, for Prometheus.", "text/plain", "string"),
 		"/openapi.json": open("openapi", "Give this document.", jsonType, "object"),
 
-		"/v1/{domain}" + tracesPath: {Post: tracesEndpoint()},
+		"/v1/{domain}" + tracesPath:                       {Post: tracesEndpoint()},
+		contracts.PingPath + "{domain}/{secret}":          pingPath(false),
+		contracts.PingPath + "{domain}/{secret}/{signal}": pingPath(true),
 		"/v1/batch": {Post: &endpoint{
 			ID: "batch", Summary: "Run up to 1,000 calls, of 8 MiB in all, in order. They fail one by one.",
 			Tags: []string{"batch"}, RequestBody: &calls, Responses: responses(results),

@@ -50,3 +50,21 @@ func parsePing(path string) (ping contracts.Ping, err error) {
 	ping.Failed, ping.ExitStatus = status != 0, int(status)
 	return ping, nil
 }
+
+// pingPath describes a ping URL for OpenAPI.
+func pingPath(withSignal bool) pathItem {
+	inPath := func(name, description string) parameter {
+		return parameter{Name: name, In: "path", Required: true, Description: description, Schema: &schema{Type: "string"}}
+	}
+	get := endpoint{
+		ID: "ping", Summary: "Tell a schedule that its subject is alive. It also takes HEAD.", Tags: []string{"schedule"}, Security: []map[string][]string{},
+		Parameters: []parameter{{Ref: "#/components/parameters/domain"}, inPath("secret", "The end of the schedule's ping_url.")},
+		Responses:  responses(contentOf("The ping is committed.", "text/plain", &schema{Type: "string"})),
+	}
+	if withSignal {
+		get.ID, get.Parameters = "ping_signal", append(get.Parameters, inPath("signal", "start, fail, or an exit status from 0 to 255."))
+	}
+	post := get
+	post.ID += "_by_post"
+	return pathItem{Get: &get, Post: &post}
+}
