@@ -74,7 +74,8 @@ func TestAWalkGivesEachRelationOnceAndEndsAtItsBound(t *testing.T) {
 
 // BenchmarkGraph gives the state machine's time for one published edge, at 64 to an
 // entry, and for a page of 100 relations. New edges are forgotten now and then,
-// off the clock, so that the domain keeps its size.
+// off the clock, so that the domain keeps its size. In the large domain, every edge
+// is from the subject of a schedule.
 func BenchmarkGraph(b *testing.B) {
 	for _, agents := range []int{0, 10_000} {
 		b.Run(fmt.Sprintf("relations=%d,schedules=%d", 10*agents, agents), func(b *testing.B) {
@@ -82,6 +83,10 @@ func BenchmarkGraph(b *testing.B) {
 			must(b, err)
 			defer m.Close()
 			s := newSwarm(b, m)
+			s.do("owner", "subscription.put", `{"name": "alerts", "event_types": ["finding.reported"], "request_type": "alert"}`)
+			for i := range agents {
+				s.do("lee", "schedule.put", `{"name": %q, "subject": %[1]q, "trigger": "cron", "expected_interval": "1d"}`, agentName(i))
+			}
 			s.weave(agents)
 			run := func(name string, bench func(*testing.B)) {
 				b.Run(name, func(b *testing.B) {
