@@ -8,7 +8,7 @@ import (
 )
 
 // BenchmarkSchedules times one call, in an entry of its own, in a domain that
-// subscribes to findings and has few schedules or many.
+// subscribes to findings and has one schedule or many. The calls are the same in both.
 func BenchmarkSchedules(b *testing.B) {
 	const put = `{"name": "n%d", "subject": "agent%d", "trigger": "cron", "expected_interval": "1d", "cadence_spec": "%d"}`
 	for _, size := range []int{1, 10_000} {
@@ -28,11 +28,11 @@ func BenchmarkSchedules(b *testing.B) {
 				}
 			})
 		}
-		run("edge", func(n int) contracts.Output {
-			return s.do("ann", "event.publish", `{"event_type": "edge.observed", "payload": {"kind": "mcp_tool", "from": "agent%d", "to": "tool"}}`, n%size)
+		run("edge", func(int) contracts.Output {
+			return s.do("ann", "event.publish", `{"event_type": "edge.observed", "payload": {"kind": "mcp_tool", "from": "agent0", "to": "tool"}}`)
 		})
-		run("put", func(n int) contracts.Output { return s.do("lee", "schedule.put", put, n%size, n%size, n) })
-		run("get", func(n int) contracts.Output { return s.do("lee", "schedule.get", `{"name": "n%d"}`, n%size) })
+		run("put", func(n int) contracts.Output { return s.do("lee", "schedule.put", put, 0, 0, n) })
+		run("get", func(int) contracts.Output { return s.do("lee", "schedule.get", `{"name": "n0"}`) })
 		must(b, m.Close())
 	}
 }

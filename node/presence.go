@@ -26,8 +26,8 @@ func (m *member) watchPresence(ctx context.Context) {
 	for sleep(ctx, healthEvery) {
 		// The clock is read first, so that no pause can come before it unnoticed.
 		now := n.cfg.Clock().UnixMicro()
-		if m.serves(m.log.Status()) {
-			if m.served.Store(now); time.Since(savedAt) > saveServedEvery {
+		if status := m.log.Status(); m.serves(status) {
+			if m.served.Store(now - time.Since(status.LastContact).Microseconds()); time.Since(savedAt) > saveServedEvery {
 				save()
 			}
 		}
