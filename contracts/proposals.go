@@ -45,13 +45,18 @@ func (in *Propose) prepare() error {
 	if err := checkVoting(&in.Rule, &in.Voters, &in.Timeout); err != nil {
 		return err
 	}
-	// An election gives the voters their time again, and the wait has to outlast that.
-	in.Wait = cmp.Or(in.Wait, new(min(2*in.Timeout+Duration(30*time.Second), Duration(MaxWait))))
+	in.Wait = cmp.Or(in.Wait, new(untilClosed(in.Timeout)))
 	return cmp.Or(checkPayload("value", &in.Value), optionalName("topic", in.Topic), checkWait("wait", *in.Wait))
 }
 
 func (in *Propose) waitField() *Duration { return in.Wait }
 func (in *Propose) names() []string      { return []string{in.Topic} }
+
+// untilClosed is a wait that outlasts a vote, also when an election gives the
+// voters their time again.
+func untilClosed(timeout Duration) Duration {
+	return min(2*timeout+Duration(30*time.Second), Duration(MaxWait))
+}
 
 // checkVoting is for any input that opens a proposal.
 func checkVoting(rule *Rule, voters *[]string, timeout *Duration) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
+	"github.com/moot/moot/fsm/internal/knowledge"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/locks"
@@ -100,6 +101,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	proposals.Register(r, tasks.Cause)
 	schedules.Register(r, tasks.Submitter(l.unfinishedTasks))
 	registerWatch(r)
+	knowledge.Register(r, tasks.Cause)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
@@ -108,6 +110,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	r.React(approvals.FollowRetention)
 	r.React(proposals.FollowRetention)
 	r.React(approvals.FollowAdmins)
+	r.React(knowledge.FollowVotes)
 	r.React(feed.Record)
 	r.React(edges.FollowTasks)
 	r.React(schedules.Follow)
@@ -120,7 +123,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 func (m *Machine) Audit() error {
 	return m.store.View(func(tx *store.Tx) error {
 		for name := range access.EachDomain(tx) {
-			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx), schedules.Audit(tx)); err != nil {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx), schedules.Audit(tx), knowledge.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}

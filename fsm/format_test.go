@@ -135,6 +135,16 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	s.do("eve", "lock.acquire", `{"name": "lost", "lease": "1s"}`)
 	s.advance(time.Second)
 
+	do("ann", "knowledge.assert", `{"key": "k", "value": 10, "evidence": ["e"]}`)
+	disputed := s.do("bob", "knowledge.assert", `{"key": "k", "value": 11}`).(*contracts.OneKnowledgeItem).Conflict.ID
+	do("lee", "knowledge.transition", `{"key": "k", "version": 1, "to": "rejected", "side": 11, "reason": "r"}`)
+	do("owner", "conflict.resolve", fmt.Sprintf(`{"id": %q, "pick": 10, "reason": "r"}`, disputed))
+	do("eve", "knowledge.assert", `{"key": "k", "value": 12}`)
+	do("owner", "conflict.resolve", fmt.Sprintf(`{"id": %q, "vote": {"voters": ["agent:ann"]}, "reason": "r"}`, disputed))
+	do("ann", "knowledge.assert", `{"key": "updated", "value": 13}`)
+	do("ann", "knowledge.assert", `{"key": "updated", "value": 14}`)
+	do("ann", "knowledge.assert", `{"key": "updated", "value": 15, "base_version": 2}`)
+
 	// A command with no allowance leaves its cascade in the state.
 	h := s.m.registry.Handler("task.cancel")
 	cancel := h.Run

@@ -276,6 +276,8 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.Presence), byte(store.Absences),
 		byte(store.Gates), byte(store.ApprovalTally),
 		byte(store.Reputations), byte(store.ProposalTally), byte(store.ProposalTopics), byte(store.RecentProposals),
+		byte(store.KnowledgeItems), byte(store.KnowledgeByTier), byte(store.KnowledgeTexts), byte(store.KnowledgeVersions), byte(store.KnowledgeRejections),
+		byte(store.KnowledgeHistory), byte(store.Conflicts), byte(store.ConflictIndex), byte(store.ConflictCount),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
 	var left []string

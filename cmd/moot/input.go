@@ -198,6 +198,8 @@ func choicesOf(t reflect.Type) []string {
 		return []string{"admin", "learner", "reader", "agent"}
 	case reflect.TypeFor[contracts.GateStatus]():
 		return []string{"pending", "approved", "rejected", "expired", "revoked", "used", "plan_changed"}
+	case reflect.TypeFor[contracts.ConflictStatus]():
+		return []string{"open", "resolved"}
 	case reflect.TypeFor[contracts.Tier]():
 		return []string{"candidate", "confirmed", "approved"}
 	}

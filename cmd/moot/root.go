@@ -65,6 +65,7 @@ moot task submit echo '{"a":1}' --wait`)
 	section("The graph", a.graph())
 	section("Approvals", a.gate(), a.approval())
 	section("Schedules", a.schedule(), a.finding())
+	section("Knowledge", a.knowledge(), a.conflict())
 	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.console(), a.signIn(), a.account(), a.person(), a.agent(), a.tokens(), a.domain(), a.role(), a.contract())
 	root.AddCommand(a.call(), a.version(), exitCodesTopic(), guard())
 

@@ -98,6 +98,7 @@ func (t *tour) call(want int, name, format string, args ...any) (out struct {
 	Tasks []contracts.Task
 
 	Approval contracts.Approval
+	Conflict contracts.Conflict
 },
 ) {
 	t.Helper()
@@ -151,6 +152,20 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	if status, stream := t.send(http.MethodGet, "/v1/default/event.stream?wait=1ms", ""); status == http.StatusOK {
 		t.called["event.stream"] = strings.Contains(string(stream), "id: 1\ndata: {")
 	}
+
+	t.call(200, "knowledge.assert", `{"key":"k","value":1,"evidence":["seen"]}`)
+	disputed := t.call(200, "knowledge.assert", `{"key":"k","value":null,"evidence":[{"log":7}]}`).Conflict.ID
+	t.call(200, "conflict.resolve", `{"id":%q,"vote":{"voters":["agent:owner"]},"wait":0}`, disputed)
+	t.call(200, "conflict.resolve", `{"id":%q,"pick":null}`, disputed)
+	t.call(200, "conflict.get", `{"id":%q}`, disputed)
+	t.call(200, "conflict.list", `{}`)
+	t.call(200, "knowledge.transition", `{"key":"k","version":2,"to":"approved"}`)
+	t.call(200, "knowledge.revert", `{"key":"k","version":1}`)
+	t.call(200, "knowledge.get", `{"key":"k"}`)
+	t.call(200, "knowledge.list", `{}`)
+	t.call(200, "knowledge.tiers", `{}`)
+	t.call(200, "knowledge.search", `{"query":"k"}`)
+	t.call(200, "knowledge.history", `{"key":"k"}`)
 
 	t.call(200, "state.put", `{"key":"k","value":null,"if_version":0}`)
 	t.call(200, "state.get", `{"key":"k"}`)

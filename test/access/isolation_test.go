@@ -18,6 +18,7 @@ type tenant struct {
 	mark                 string
 	taskFence, lockFence uint64
 	approval             contracts.Approval
+	conflictID           string
 }
 
 func settle(owner, shared user, domain, mark string) *tenant {
@@ -39,6 +40,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 		do("schedule.put", `{"name": %q, "subject": %q, "trigger": "cron", "expected_interval": "1h", "request_payload": %[2]q}`, name, mark)
 		n.shared.try("schedule.fire", `{"name": %q}`, name) // with no gate yet, it leaves a finding
 		do("state.put", `{"key": %q, "value": %q}`, name, mark)
+		do("knowledge.assert", `{"key": %q, "value": %q, "evidence": [%[2]q]}`, name, mark)
 		n.lockFence = do("lock.acquire", `{"name": %q, "lease": "1h"}`, name).Fence
 	}
 	do("event.publish", `{"event_type": %q, "payload": {"kind": "delegation", "from": "x", "to": %q}}`, "edge.observed", mark)
@@ -48,6 +50,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	n.taskFence = do("task.claim", `{"types": [%q], "worker": %q, "lease": "1h"}`, "x", mark).Tasks[0].Fence
 	asking := n.agent.do("task.claim", `{"types": ["xx"]}`).Tasks[0].Fence
 	n.agent.do("task.complete", `{"fence": %d, "result_status": "needs_user", "result_payload": {"question": %q}}`, asking, mark)
+	n.conflictID = n.agent.do("knowledge.assert", `{"key": "x", "value": [%q]}`, mark).Conflict.ID
 	admin.do("gate.set", "")
 	n.approval = do("approval.request", `{"action": %q, "plan": %q, "summary": %[2]q}`, "x", mark).Approval
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
@@ -60,6 +63,7 @@ var reads = map[string]string{
 	"task.get": `{"request_id": "x"}`, "state.get": `{"key": "x"}`, "contract.get": `{"kind": "request", "name": "x"}`,
 	"subscription.get": `{"name": "x"}`, "subscription.deliveries": `{"name": "x"}`,
 	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`,
+	"knowledge.get": `{"key": "x"}`, "knowledge.history": `{"key": "x"}`, "knowledge.search": `{"query": "x"}`, "conflict.get": `{"id": "$conflict"}`,
 	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 
@@ -126,6 +130,7 @@ func (n *tenant) readAll(t *testing.T) string {
 	var seen strings.Builder
 	for _, op := range contracts.Operations() {
 		input := strings.ReplaceAll(reads[op.Name()], "$approval", n.approval.ID)
+		input = strings.ReplaceAll(input, "$conflict", n.conflictID)
 		if op == contracts.LeaseCheck.Operation || op.Writes() && !op.Recorded() {
 			continue
 		}
@@ -160,6 +165,8 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 		"task.get": `{"request_id": %q}`, "task.cancel": `{"request_id": %q}`, "task.retry": `{"request_id": %q}`,
 		"task.submit": `{"request_type": "y", "depends_on": [%q]}`, "choice.answer": `{"request_id": %q, "answer": 1}`,
 		"lock.break": `{"name": %q}`, "state.get": `{"key": %q}`,
+		"knowledge.get": `{"key": %q}`, "knowledge.history": `{"key": %q}`, "knowledge.revert": `{"key": %q, "version": 1}`,
+		"knowledge.transition":    `{"key": %q, "version": 1, "to": "rejected"}`,
 		"subscription.deliveries": `{"name": %q}`, "schedule.get": `{"name": %q}`, "schedule.fire": `{"name": %q}`, "schedule.rotate": `{"name": %q}`,
 	} {
 		same(op, other.mark, func(name string) answer { return n.shared.try(op, input, name) })
@@ -175,6 +182,9 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 		"approval.decide": `{"id": %q, "approve": true, "plan_hash": "` + other.approval.PlanHash + `"}`,
 	} {
 		same(op, other.approval.ID, func(id string) answer { return n.shared.try(op, input, id) })
+	}
+	for op, input := range map[string]string{"conflict.get": `{"id": %q}`, "conflict.resolve": `{"id": %q, "vote": {}}`} {
+		same(op, other.conflictID, func(id string) answer { return n.shared.try(op, input, id) })
 	}
 	same("a token's id", other.agent.do("token.create", "").ID, func(id string) answer { return n.admin.try("token.revoke", `{"id": %q}`, id) })
 	if present, absent := n.admin.in(other.admin.where).try("domain.get", ""), n.admin.in("absent").try("domain.get", ""); present.Code != contracts.ErrNotFound ||

@@ -31,6 +31,9 @@ var statuses = map[string]struct{ want, input string }{
 	"approval.use":             {"404 200 200 403 200 404 401", `{"id": "$approved", "action": "a", "plan": 1}`},
 	"choice.answer":            {"404 200 200 200 200 404 401", `{"request_id": "$asking", "answer": 1}`},
 	"choice.list":              {"404 200 200 200 200 404 401", ``},
+	"conflict.get":             {"404 200 200 403 200 404 401", `{"id": "$conflict"}`},
+	"conflict.list":            {"404 200 200 403 200 404 401", ``},
+	"conflict.resolve":         {"404 200 403 403 403 404 401", `{"id": "$conflict", "pick": 1}`},
 	"contract.get":             {"404 200 200 200 200 404 401", `{"kind": "request", "name": "$contract"}`},
 	"contract.list":            {"404 200 200 200 200 404 401", ``},
 	"contract.put":             {"404 200 403 403 403 404 401", `{"kind": "request", "name": "$new"}`},
@@ -51,6 +54,14 @@ var statuses = map[string]struct{ want, input string }{
 	"invite.create":            {"200 403 403 403 403 403 401", ``},
 	"invite.list":              {"200 403 403 403 403 403 401", ``},
 	"invite.revoke":            {"200 403 403 403 403 403 401", `{"id": "$invite"}`},
+	"knowledge.assert":         {"404 200 200 403 200 404 401", `{"key": "$new", "value": 1}`},
+	"knowledge.get":            {"404 200 200 403 200 404 401", `{"key": "$fact"}`},
+	"knowledge.history":        {"404 200 200 403 200 404 401", `{"key": "$fact"}`},
+	"knowledge.list":           {"404 200 200 403 200 404 401", ``},
+	"knowledge.revert":         {"404 200 200 403 403 404 401", `{"key": "$fact", "version": 1}`},
+	"knowledge.search":         {"404 200 200 403 200 404 401", `{"query": "n"}`},
+	"knowledge.tiers":          {"404 200 200 200 200 404 401", ``},
+	"knowledge.transition":     {"404 200 200 403 403 404 401", `{"key": "$fact", "version": 2, "to": "approved"}`},
 	"lease.check":              {"404 200 200 403 200 404 401", `{"fence": $fence}`},
 	"lease.release":            {"404 200 200 403 200 404 401", `{"fence": $fence}`},
 	"lease.renew":              {"404 200 200 403 200 404 401", `{"fence": $fence}`},
@@ -158,6 +169,11 @@ func (c *cast) makeAsOwner(word, name string) string {
 		return c.owner.do("invite.create", "").ID
 	case "$hash":
 		return c.owner.ask().PlanHash
+	case "$fact", "$conflict":
+		c.owner.do("knowledge.assert", `{"key": %q, "value": 1}`, name)
+		if rival := c.owner.do("knowledge.assert", `{"key": %q, "value": 2}`, name); word == "$conflict" {
+			return rival.Conflict.ID
+		}
 	case "$contract":
 		c.owner.do("contract.put", `{"kind": "request", "name": %q}`, name)
 	case "$schedule":

@@ -95,6 +95,7 @@ type answer struct {
 	Fence                           uint64
 	Tasks                           []contracts.Task
 	Approval                        contracts.Approval
+	Conflict                        contracts.Conflict
 }
 
 // try may be called from any goroutine.

@@ -118,6 +118,16 @@ const (
 	Presence
 	Absences
 
+	KnowledgeItems
+	KnowledgeByTier
+	KnowledgeTexts
+	KnowledgeVersions
+	KnowledgeRejections
+	KnowledgeHistory
+	Conflicts
+	ConflictIndex
+	ConflictCount
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -1,0 +1,75 @@
+package knowledge
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
+)
+
+// selected yields, by key, the items that pass a list's filters. It merges the
+// index of each wanted tier, and so reads no other item.
+func selected(tx *store.Tx, in *contracts.ListKnowledge) iter.Seq[*item] {
+	return func(yield func(*item) bool) {
+		heads := map[string]contracts.Tier{} // the next key of each tier
+		advance := func(tier contracts.Tier, after string) {
+			if key := following(tx, tier, in.Prefix, after); key != "" {
+				heads[key] = tier
+			}
+		}
+		for _, tier := range tiers[lowestRank(tx, in.MinTier):] {
+			if in.Tier == "" || in.Tier == tier {
+				advance(tier, in.After)
+			}
+		}
+		for len(heads) > 0 {
+			key := slices.Sorted(maps.Keys(heads))[0]
+			if !yield(items.Get(tx, keyOf(key))) {
+				return
+			}
+			advance(heads[key], key)
+			delete(heads, key)
+		}
+	}
+}
+
+// following gives a tier's first key after another that has a prefix, or none.
+func following(tx *store.Tx, tier contracts.Tier, prefix, after string) string {
+	rest, within := strings.CutPrefix(after, prefix)
+	if !within {
+		if rest = ""; after > prefix {
+			return ""
+		}
+	}
+	for tail := range byTier.After(tx, tierKey(tier, prefix), store.Parts(rest)) {
+		if key := prefix + tail.Tail(); key != after {
+			return key
+		}
+	}
+	return ""
+}
+
+func list(tx *store.Tx, _ *ops.Call, in *contracts.ListKnowledge) (*contracts.Page[contracts.KnowledgeItem], error) {
+	pager := ops.NewPager[contracts.KnowledgeItem](in.Limit)
+	for it := range selected(tx, in) {
+		if !pager.Add(it.show(tx), it.key, it.size()) {
+			break
+		}
+	}
+	return pager.Page(), nil
+}
+
+func listTiers(tx *store.Tx, _ *ops.Call, in *contracts.ListKnowledge) (*contracts.Page[contracts.KnowledgeTier], error) {
+	pager := ops.NewPager[contracts.KnowledgeTier](in.Limit)
+	for it := range selected(tx, in) {
+		out := contracts.KnowledgeTier{Key: it.key, Version: it.version, Tier: it.current().tier, Usable: it.usable(tx), Disputed: it.disputed}
+		if !pager.Add(out, it.key, frameSize+ops.TextSize(it.key)) {
+			break
+		}
+	}
+	return pager.Page(), nil
+}
