@@ -196,7 +196,9 @@ func TestNoRunOfAssertionsJudgementsAndVotesBreaksAnItem(t *testing.T) {
 			}
 			before := item
 			item = s.do("ann", "knowledge.get", `{"key": %q}`, key).(*contracts.OneKnowledgeItem).Item
-			if changed := item.ValueHash != before.ValueHash; changed && (item.Version != before.Version+1 || call[0] == who && before.Tier != "candidate" && before.Usable) {
+			// Among confirmed values support decides, but no agent unseats a person's judgement.
+			unseated := call[0] == who && (before.Tier == contracts.TierApproved || before.Tier == contracts.TierConfirmed && item.Tier != before.Tier)
+			if item.ValueHash != before.ValueHash && (item.Version != before.Version+1 || unseated) {
 				t.Fatalf("%v turned %+v into %+v", call, before, item)
 			}
 		}
