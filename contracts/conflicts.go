@@ -148,6 +148,6 @@ var (
 
 // The ledger's entries about a conflict. Their subject is its item's key.
 var (
-	LedgerConflictOpened   = ledgerKind("conflict_opened", "A conflict was left for an admin or a vote. The detail has id, reason and sides.")
-	LedgerConflictResolved = ledgerKind("conflict_resolved", "A conflict was settled. The detail has id, rule, reason, winner, sides and any proposal_id.")
+	LedgerConflictOpened   = ledgerKind("conflict_opened", "A conflict was left for an admin or a vote. The detail has id, reason and up to four sides.")
+	LedgerConflictResolved = ledgerKind("conflict_resolved", "A conflict was settled. The detail has id, rule, reason, winner, up to four sides and any proposal_id.")
 )

@@ -21,6 +21,9 @@ var (
 
 const anything = ""
 
+// sidesOnRecord keeps ledger entries small, which stay for ever.
+const sidesOnRecord = 4
+
 // conflict lasts from an item's second side until the item is updated or
 // reverted. In between it opens and closes as support changes.
 type conflict struct {
@@ -152,7 +155,7 @@ func (c *conflict) decide(e *edit, v verdict, news bool) {
 	}
 	c.setStatus(e.tx, status)
 	c.rule, c.winner, c.resolvedAt, c.resolvedBy = v.rule, winner, 0, ""
-	detail := ops.Object{}.Text("id", c.id).Text("reason", v.reason).JSON("sides", summary(ranked(e.sides, v.shown)))
+	detail := ops.Object{}.Text("id", c.id).Text("reason", v.reason).JSON("sides", summary(ranked(e.sides, v.shown)[:min(len(e.sides), sidesOnRecord)]))
 	if status == contracts.ConflictOpen {
 		ledger.Append(e.tx, contracts.LedgerConflictOpened, e.by, c.key, detail)
 		return
