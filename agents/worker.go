@@ -48,8 +48,11 @@ type Config struct {
 	Grace time.Duration
 	// Worker is a label for the process, shown on the tasks that it holds.
 	Worker string
-	// Member is the name of the member that the process runs on.
+	// Member is the name of the member that the process runs on. Only with it
+	// does the worker get tasks that have needs; a job's Units are then its own.
 	Member string
+	// Bid, if set, makes the worker bid for tasks, while it has room for one more.
+	Bid Bidder
 	// Logger hears of failures and outages, and at debug level of each task.
 	// Nil is silent.
 	Logger *slog.Logger
@@ -66,6 +69,9 @@ type worker struct {
 	outage atomic.Bool // shared by the slots, so that the log tells of it once
 	keys   contracts.MadeUpKeys
 
+	freeSlots atomic.Int64
+	slotFreed chan struct{}
+
 	claiming context.Context // ends when the worker is told to stop
 	working  context.Context // ends after the grace
 	lasting  context.Context // does not end
@@ -76,13 +82,16 @@ type worker struct {
 // length. It stops by itself, with the error, only for what cannot heal, such as
 // a revoked token, a role that may not claim, or a Config that is not valid.
 func Run(ctx context.Context, c *client.Client, cfg Config, handle Handler) error {
+	if cfg.Bid != nil && cfg.Worker == "" {
+		cfg.Worker = ownLabel()
+	}
 	w := &worker{
 		client: c, handle: handle, log: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
 		claim: contracts.ClaimTasks{
 			Types: cfg.Types, Lease: contracts.Duration(cmp.Or(cfg.Lease, contracts.DefaultLease)),
 			Worker: cfg.Worker, Member: cfg.Member,
 		},
-		lasting: context.WithoutCancel(ctx),
+		lasting: context.WithoutCancel(ctx), slotFreed: make(chan struct{}, 1),
 	}
 	if err := w.check(cfg); err != nil {
 		return err
@@ -109,8 +118,12 @@ func Run(ctx context.Context, c *client.Client, cfg Config, handle Handler) erro
 	if most := cmp.Or(cfg.Concurrency, 1); c.Domain() == contracts.AllDomains {
 		start(func() error { return w.dispatch(most, start) })
 	} else {
+		w.freeSlots.Store(int64(most))
 		for range most {
 			start(w.loop)
+		}
+		if cfg.Bid != nil {
+			start(func() error { return w.bidOnAll(cfg.Bid) })
 		}
 	}
 	ender.Go(func() {
@@ -151,7 +164,9 @@ func (w *worker) loop() error {
 	for w.claiming.Err() == nil {
 		held, err := w.await()
 		if err == nil {
+			free := w.occupy()
 			err = w.workOff(held)
+			free()
 		}
 		if err != nil {
 			return err

@@ -46,6 +46,16 @@ func (c *Client) TaskComplete(ctx context.Context, in contracts.CompleteTask, op
 	return Do(ctx, c, contracts.TaskComplete, in, opts...)
 }
 
+// TaskBid offers to do a task at a cost. The winner collects it with TaskClaim.
+func (c *Client) TaskBid(ctx context.Context, in contracts.PlaceBid, opts ...Option) (contracts.BidPlaced, error) {
+	return Do(ctx, c, contracts.TaskBid, in, opts...)
+}
+
+// TaskBiddable lists the tasks on which the caller can bid, or waits for one.
+func (c *Client) TaskBiddable(ctx context.Context, in contracts.ListBiddable, opts ...Option) (contracts.Biddable, error) {
+	return Do(ctx, c, contracts.TaskBiddable, in, opts...)
+}
+
 // ChoiceList lists the questions that tasks are waiting on.
 func (c *Client) ChoiceList(ctx context.Context, in contracts.ListChoices, opts ...Option) (contracts.Page[contracts.Choice], error) {
 	return Do(ctx, c, contracts.ChoiceList, in, opts...)

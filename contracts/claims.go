@@ -24,7 +24,7 @@ type ClaimTasks struct {
 	Wait   Duration `json:"wait,omitzero" help:"How long to wait if there is no task, at most 5m."`
 	Max    int      `json:"max,omitzero" help:"The most tasks to take (1, at most 1000)."`
 	Worker string   `json:"worker,omitzero" help:"A label for the process."`
-	Member string   `json:"member,omitzero" help:"The name of the member that the process runs on."`
+	Member string   `json:"member,omitzero" help:"The name of the member that the process runs on. Without it, the claim gets no task that has needs."`
 }
 
 func (in *ClaimTasks) prepare() error {

@@ -52,9 +52,10 @@ type Result struct {
 type TaskState string
 
 // The states. A task that waits for its not_before, its back-off or its
-// dependencies is queued.
+// dependencies is queued, and so is one that waits for the winner of its bidding.
 const (
 	TaskQueued   TaskState = "queued"
+	TaskBidding  TaskState = "bidding"
 	TaskClaimed  TaskState = "claimed"
 	TaskWaiting  TaskState = "waiting" // for the answer to a choice
 	TaskDone     TaskState = "done"
@@ -74,28 +75,32 @@ type Authorization struct {
 
 // Task is a request, what became of it, and in the end its result.
 type Task struct {
-	Request        Request         `json:"request" help:"What was asked."`
-	Authorization  Authorization   `json:"authorization" help:"What the requester was allowed."`
-	State          TaskState       `json:"state" help:"queued, claimed, waiting, done or canceled."`
-	Attempt        int             `json:"attempt" help:"The attempts so far, the running one included."`
-	MaxAttempts    int             `json:"max_attempts" help:"The attempts after which it fails."`
-	Priority       int             `json:"priority,omitzero" help:"Higher goes first."`
-	Holder         string          `json:"holder,omitzero" help:"The account that holds it, or that gave its result."`
-	Worker         string          `json:"worker,omitzero" help:"The holder's label for its process."`
-	Member         string          `json:"member,omitzero" help:"The member that the holder said it runs on."`
-	Fence          uint64          `json:"fence,omitzero" help:"The fence of that hold."`
-	LeaseExpiresAt time.Time       `json:"lease_expires_at,omitzero" help:"While claimed: when the lease ends unless it is renewed."`
-	TraceParent    TraceParent     `json:"traceparent,omitzero" help:"While claimed: the W3C traceparent under which the worker continues the trace."`
-	Progress       json.RawMessage `json:"progress,omitzero" help:"What a holder last reported."`
-	Answers        []Answer        `json:"answers,omitzero" help:"The choices that were answered, oldest first."`
-	Result         *Result         `json:"result,omitzero" help:"The result, once it is done; while it is waiting, the question."`
-	LastFailure    string          `json:"last_failure,omitzero" help:"Why the last attempt did not end it, or why it was canceled."`
-	DedupKey       string          `json:"dedup_key,omitzero" help:"As submitted."`
-	Duplicates     int             `json:"duplicates,omitzero" help:"The submissions that its dedup_key absorbed."`
-	DependsOn      []string        `json:"depends_on,omitzero" help:"As submitted."`
-	Subscription   string          `json:"subscription,omitzero" help:"The subscription that made it."`
-	Schedule       string          `json:"schedule,omitzero" help:"The schedule whose fire submitted it."`
-	NotBefore      time.Time       `json:"not_before,omitzero" help:"It is not handed out before this time."`
-	SubmittedAt    time.Time       `json:"submitted_at" help:"When it was submitted."`
-	FinishedAt     time.Time       `json:"finished_at,omitzero" help:"When it was done or canceled."`
+	Request        Request          `json:"request" help:"What was asked."`
+	Authorization  Authorization    `json:"authorization" help:"What the requester was allowed."`
+	State          TaskState        `json:"state" help:"queued, bidding, claimed, waiting, done or canceled."`
+	Attempt        int              `json:"attempt" help:"The attempts so far, the running one included."`
+	MaxAttempts    int              `json:"max_attempts" help:"The attempts after which it fails."`
+	Priority       int              `json:"priority,omitzero" help:"Higher goes first."`
+	Holder         string           `json:"holder,omitzero" help:"The account that holds it, or that gave its result."`
+	Worker         string           `json:"worker,omitzero" help:"The holder's label for its process."`
+	Member         string           `json:"member,omitzero" help:"The member that the holder said it runs on."`
+	Fence          uint64           `json:"fence,omitzero" help:"The fence of that hold."`
+	LeaseExpiresAt time.Time        `json:"lease_expires_at,omitzero" help:"While claimed: when the lease ends unless it is renewed."`
+	TraceParent    TraceParent      `json:"traceparent,omitzero" help:"While claimed: the W3C traceparent under which the worker continues the trace."`
+	Progress       json.RawMessage  `json:"progress,omitzero" help:"What a holder last reported."`
+	Answers        []Answer         `json:"answers,omitzero" help:"The choices that were answered, oldest first."`
+	Result         *Result          `json:"result,omitzero" help:"The result, once it is done; while it is waiting, the question."`
+	LastFailure    string           `json:"last_failure,omitzero" help:"Why the last attempt did not end it, or why it was canceled."`
+	DedupKey       string           `json:"dedup_key,omitzero" help:"As submitted."`
+	Duplicates     int              `json:"duplicates,omitzero" help:"The submissions that its dedup_key absorbed."`
+	DependsOn      []string         `json:"depends_on,omitzero" help:"As submitted."`
+	Needs          *Needs           `json:"needs,omitzero" help:"As submitted."`
+	Units          map[string][]int `json:"units,omitzero" help:"While claimed: the numbers of its units on the member, from 0, for each resource of which it needs at most 256."`
+	Auction        *Auction         `json:"auction,omitzero" help:"Where its bidding stands."`
+	WhyUnclaimed   string           `json:"why_unclaimed,omitzero" help:"Why no worker has taken it, if the swarm can tell."`
+	Subscription   string           `json:"subscription,omitzero" help:"The subscription that made it."`
+	Schedule       string           `json:"schedule,omitzero" help:"The schedule whose fire submitted it."`
+	NotBefore      time.Time        `json:"not_before,omitzero" help:"It is not handed out before this time."`
+	SubmittedAt    time.Time        `json:"submitted_at" help:"When it was submitted."`
+	FinishedAt     time.Time        `json:"finished_at,omitzero" help:"When it was done or canceled."`
 }

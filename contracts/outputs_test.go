@@ -36,6 +36,14 @@ func fill(v reflect.Value, random *rand.Rand) {
 		for i := range v.Len() {
 			fill(v.Index(i), random)
 		}
+	case v.Kind() == reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
+		for range random.IntN(3) {
+			key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+			fill(key, random)
+			fill(value, random)
+			v.SetMapIndex(key, value)
+		}
 	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
 			fill(v.Field(i), random)

@@ -53,6 +53,7 @@ type Member struct {
 	Version      string            `json:"version" help:"Its release."`
 	Labels       map[string]string `json:"labels" help:"Its labels."`
 	Capacity     map[string]int    `json:"capacity" help:"Its resources."`
+	Booked       map[string]int    `json:"booked" help:"How much of each is reserved for claimed tasks, in all domains."`
 }
 
 // Authority is the output of swarm.ca.

@@ -43,6 +43,8 @@ type SubmitTask struct {
 	MaxAttempts    int             `json:"max_attempts,omitzero" help:"The attempts after which it is done as failed (3)."`
 	NotBefore      When            `json:"not_before,omitzero" help:"A time or a duration, before which it is not handed out."`
 	DependsOn      []string        `json:"depends_on,omitzero" help:"Tasks that must be done first. If one fails or is canceled, this one fails."`
+	Needs          *Needs          `json:"needs,omitzero" help:"The labels and free resources that a worker's member must have."`
+	Bidding        Duration        `json:"bidding,omitzero" help:"How long workers may bid for it (1ms to 1d). The lowest cost wins."`
 }
 
 func (in *SubmitTask) prepare() error {
@@ -63,6 +65,8 @@ func (in *SubmitTask) prepare() error {
 		optionalName("dedup_key", in.DedupKey),
 		checkCount("max_attempts", &in.MaxAttempts, DefaultMaxAttempts, 1_000_000),
 		checkNames("depends_on", &in.DependsOn, MaxPageItems),
+		checkNeeds(&in.Needs),
+		checkBidding(in.Bidding),
 	)
 }
 
@@ -102,7 +106,7 @@ type ListTasks struct {
 
 func (in *ListTasks) prepare() error {
 	return cmp.Or(
-		checkChoice("state", cmp.Or(in.State, TaskQueued), TaskQueued, TaskClaimed, TaskWaiting, TaskDone, TaskCanceled),
+		checkChoice("state", cmp.Or(in.State, TaskQueued), TaskQueued, TaskBidding, TaskClaimed, TaskWaiting, TaskDone, TaskCanceled),
 		optionalName("request_type", in.RequestType),
 		checkPage(in.After, &in.Limit),
 	)
@@ -124,6 +128,7 @@ func (in *CountTasks) prepare() error {
 type TaskCounts struct {
 	RequestType string `json:"request_type" help:"The type."`
 	Queued      int64  `json:"queued" help:"Tasks that wait for a worker, a time or a dependency."`
+	Bidding     int64  `json:"bidding" help:"Tasks that are open for bids."`
 	Claimed     int64  `json:"claimed" help:"Tasks that a worker holds."`
 	Waiting     int64  `json:"waiting" help:"Tasks that wait for an answer."`
 	Done        int64  `json:"done" help:"Tasks with a result, the failed ones included."`

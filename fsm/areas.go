@@ -7,6 +7,7 @@ import (
 
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
+	"github.com/moot/moot/fsm/internal/bookings"
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
@@ -60,6 +61,8 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 		timers.TaskDeadline:  tasks.Overdue,
 		timers.TaskCascade:   tasks.Cascade,
 		timers.TaskRetention: tasks.Sweep,
+		timers.TaskAuction:   tasks.AuctionDue,
+		timers.EarmarkLapse:  bookings.Lapse,
 
 		timers.EventRetention: events.Sweep,
 
@@ -122,11 +125,13 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 // waits, so it is for tests and for a node that is not serving.
 func (m *Machine) Audit() error {
 	return m.store.View(func(tx *store.Tx) error {
+		var held []bookings.Booking
 		for name := range access.EachDomain(tx) {
+			held = append(held, tasks.Bookings(tx)...)
 			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx), schedules.Audit(tx), knowledge.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}
-		return nil
+		return bookings.Audit(tx, held)
 	})
 }

@@ -145,6 +145,17 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	do("ann", "knowledge.assert", `{"key": "updated", "value": 14}`)
 	do("ann", "knowledge.assert", `{"key": "updated", "value": 15, "base_version": 2}`)
 
+	s.call(AdmitMember(Member{ID: "gpu-id", Name: "gpu", Labels: map[string]string{"l": "v"}, Capacity: map[string]int{"gpu": 3}}, ""))
+	for _, id := range []string{"running", "awarded", "open"} {
+		do("ann", "task.submit", `{"request_type": "heavy", "request_id": "`+id+`", "needs": {"labels": {"l": "v"}, "resources": {"gpu": 2}}, "bidding": "1ms"}`)
+		if id != "open" {
+			do("bob", "task.bid", `{"request_id": "`+id+`", "cost": 1.5, "worker": "w", "member": "gpu"}`)
+			do("eve", "task.bid", `{"request_id": "`+id+`", "cost": 2, "member": "gpu"}`)
+		}
+	}
+	s.advance(time.Millisecond)
+	do("bob", "task.claim", `{"types": ["heavy"], "max": 2, "worker": "w", "member": "gpu"}`)
+
 	// A command with no allowance leaves its cascade in the state.
 	h := s.m.registry.Handler("task.cancel")
 	cancel := h.Run

@@ -250,7 +250,7 @@ func (s *swarm) windDown(admins ...string) {
 		for _, standing := range s.do(admin, "approval.list", `{"status": "approved"}`).(*contracts.Page[contracts.Approval]).Items {
 			s.do(admin, "approval.revoke", `{"id": %q}`, standing.ID)
 		}
-		for _, state := range []string{"queued", "waiting"} {
+		for _, state := range []string{"queued", "bidding", "waiting"} {
 			for {
 				page := s.do(admin, "task.list", `{"state": %q, "limit": 1000}`, state).(*contracts.Page[contracts.Task])
 				if len(page.Items) == 0 {

@@ -180,8 +180,17 @@ func (s *story) parse(action string) Command {
 
 func (s *story) system(words []string) Command {
 	var args [3]string
-	copy(args[:], words[1:])
-	member := Member{ID: args[0], Name: args[1], Version: Version}
+	copy(args[:], slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return strings.Contains(word, "=") }))
+	member := Member{ID: args[0], Name: args[1], Version: Version, Labels: map[string]string{}, Capacity: map[string]int{}}
+	for _, word := range words {
+		if name, value, ok := strings.Cut(word, "="); !ok {
+			continue
+		} else if units, err := strconv.Atoi(value); err == nil {
+			member.Capacity[name] = units
+		} else {
+			member.Labels[name] = value
+		}
+	}
 	c, ok := map[string]Command{
 		"found":       Found(tokenOf(args[0])),
 		"admit":       AdmitMember(member, args[2]),

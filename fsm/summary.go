@@ -3,6 +3,7 @@ package fsm
 import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/bookings"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/proposals"
 	"github.com/moot/moot/fsm/internal/roster"
@@ -109,4 +110,15 @@ func (m *Machine) Counts() (all []DomainCounts, err error) {
 		return nil
 	})
 	return all, err
+}
+
+// Booked counts the reserved units of all domains, by member's name and resource.
+func (m *Machine) Booked() (map[string]map[string]int, error) {
+	booked := map[string]map[string]int{}
+	return booked, m.store.View(func(tx *store.Tx) error {
+		for _, member := range bookings.Members(tx) {
+			booked[member.Name] = member.Booked()
+		}
+		return nil
+	})
 }

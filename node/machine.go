@@ -32,9 +32,7 @@ func (m *machine) Apply(e consensus.Entry, mine bool) ([]fsm.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, wake := range commit.Woken {
-		m.room.Wake(e.Index, wake.Key, wake.All)
-	}
+	m.wake(e.Index, commit.Woken)
 	m.listeners.Committed(e.Index, commit.Woken)
 	if commit.TimersChanged {
 		nudge(m.timersChanged)
@@ -46,6 +44,22 @@ func (m *machine) Apply(e consensus.Entry, mine bool) ([]fsm.Result, error) {
 		err = m.Flush()
 	}
 	return commit.Results, err
+}
+
+func (m *machine) wake(index uint64, wakes []fsm.Wake) {
+	for i := 0; i < len(wakes); i++ {
+		wake := wakes[i]
+		if wake.InTurn == 0 {
+			m.room.Wake(index, wake.Key, wake.All)
+			continue
+		}
+		keys := make([]fsm.WaitKey, wake.InTurn)
+		for k := range keys {
+			i++
+			keys[k] = wakes[i].Key
+		}
+		m.room.WakeInTurn(index, wake.Key, keys)
+	}
 }
 
 func (m *machine) Replace(dir string) error {

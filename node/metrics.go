@@ -44,6 +44,7 @@ func (n *Node) startMetrics() (err error) {
 	gauge("moot_clock_trusted", "0 if this node's clock is over 5 s from most voters'.", func(m *member) float64 { return one(m.clockTrusted()) })
 	for state, count := range map[contracts.TaskState]func(contracts.TaskCounts) int64{
 		contracts.TaskQueued:  func(c contracts.TaskCounts) int64 { return c.Queued },
+		contracts.TaskBidding: func(c contracts.TaskCounts) int64 { return c.Bidding },
 		contracts.TaskClaimed: func(c contracts.TaskCounts) int64 { return c.Claimed },
 		contracts.TaskWaiting: func(c contracts.TaskCounts) int64 { return c.Waiting },
 	} {

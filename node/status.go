@@ -21,7 +21,12 @@ func (m *member) status(ctx context.Context, in *contracts.GetStatus) (*contract
 		asked = time.Now()
 		m.pool.Refresh(ctx)
 	}
-	return m.survey(asked), nil
+	status := m.survey(asked)
+	booked, _ := m.node.state.Booked() // a storage error stops the node
+	for i := range status.Members {
+		status.Members[i].Booked = booked[status.Members[i].Name]
+	}
+	return status, nil
 }
 
 // survey counts as alive those that gossip has heard from since asked.

@@ -185,7 +185,7 @@ func defineInput(cmd *cobra.Command, op *contracts.Operation, positional []strin
 func choicesOf(t reflect.Type) []string {
 	switch t {
 	case reflect.TypeFor[contracts.TaskState]():
-		return []string{"queued", "claimed", "waiting", "done", "canceled"}
+		return []string{"queued", "bidding", "claimed", "waiting", "done", "canceled"}
 	case reflect.TypeFor[contracts.ContractKind]():
 		return []string{"request", "event"}
 	case reflect.TypeFor[contracts.ResultStatus]():

@@ -34,11 +34,11 @@ func (a *app) status() *cobra.Command {
 
 func (a *app) members() *cobra.Command {
 	cmd := operation(a, contracts.SwarmStatus, verb{"members", "", "moot members"}, func(s contracts.Status) {
-		table(a, "NAME ROLE ALIVE ID CLUSTER HTTP VERSION LABELS CAPACITY", func(m contracts.Member) []string {
-			return []string{m.Name, string(m.Role), yesNo(m.Alive), m.ID, m.Cluster, m.HTTP, m.Version, joinPairs(m.Labels), joinPairs(m.Capacity)}
+		table(a, "NAME ROLE ALIVE ID CLUSTER HTTP VERSION LABELS CAPACITY BOOKED", func(m contracts.Member) []string {
+			return []string{m.Name, string(m.Role), yesNo(m.Alive), m.ID, m.Cluster, m.HTTP, m.Version, joinPairs(m.Labels), joinPairs(m.Capacity), joinPairs(m.Booked)}
 		})(contracts.Page[contracts.Member]{Items: s.Members})
 	})
-	cmd.Short, cmd.Long = "List the members, with their addresses and labels", ""
+	cmd.Short, cmd.Long = "List the members, with their addresses, labels and booked capacity", ""
 	return cmd
 }
 

@@ -22,6 +22,8 @@ const submitHelp = `
 It prints the task's id; with --wait, the result's payload. Under "moot work" the task is a child of the
 one that is being worked on.
 
+--needs takes JSON, or pairs such as gpu=2,model=a100: a whole number is a resource, and any other value a label.
+
 --each submits a task for each line of JSON Lines, or each row of CSV as an object of strings by header.
 It finds the separator, the encoding and the header by itself, and says what it skips. The whole file is
 checked before anything is submitted. A row's id is PREFIX-LINE, where PREFIX is --request-id or made up,
@@ -41,6 +43,7 @@ func (a *app) taskSubmit() *cobra.Command {
 	s := &submission{app: a, invocation: a.define(contracts.TaskSubmit.Operation, verb{"submit TYPE [JSON]", "request_type request_payload", `
 moot task submit review '{"pr":7}' --wait
 moot task submit review @request.json --request-id pr-7 --deadline 10m
+moot task submit train --needs gpu=2,model=a100 --bidding 2s
 moot task submit ship --each orders.csv --wait > results.jsonl`})}
 	s.Long += submitHelp
 	s.Flags().BoolVar(&s.wait, "wait", false, "wait for the result, and print it")
@@ -52,6 +55,9 @@ moot task submit ship --each orders.csv --wait > results.jsonl`})}
 
 func (s *submission) run(args []string) error {
 	if err := s.prepare(args); err != nil {
+		return err
+	}
+	if err := spellOutNeeds(s.input.field("needs")); err != nil {
 		return err
 	}
 	// The fence would say the same, but under a lock inside a task it is the lock's.

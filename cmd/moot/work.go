@@ -26,6 +26,10 @@ is the result: a result envelope (an object with result_status or result_payload
 non-zero exit is a failure that is retried, and the end of CMD's standard error is the reason. CMD also gets
 MOOT_REQUEST_ID, MOOT_REQUEST_TYPE, MOOT_ATTEMPT and TRACEPARENT, and what it submits is a child of its task.
 
+For each resource that a task needs, such as gpu, CMD gets the amount in MOOT_AMOUNT_GPU and, if that is at most
+256, the numbers of its units in MOOT_RESOURCE_GPU. The line of --bid reads the same request as CMD, and prints a
+cost. It declines by printing nothing, or with a non-zero exit.
+
 ` + wrapperHelp + `
 
 On SIGINT or SIGTERM, running programs get --grace to finish, then SIGTERM, and 5 s later SIGKILL. Their tasks
@@ -42,6 +46,7 @@ type workFlags struct {
 	concurrency    int
 	grace          settings.Duration
 	worker, member string
+	bid            string
 	log            logFlags
 }
 
@@ -50,7 +55,8 @@ func (w *workFlags) define(flags *pflag.FlagSet) {
 	flags.IntVar(&w.concurrency, "concurrency", 1, "run up to this `number` of tasks at once")
 	flags.Var(&w.grace, "grace", "how long running programs may go on after a signal")
 	flags.StringVar(&w.worker, "worker", "", "a `label` for this process, shown on its tasks (HOST:PID)")
-	flags.StringVar(&w.member, "member", "", "the `name` of the member that this process runs on")
+	flags.StringVar(&w.member, "member", "", "the `name` of the member that this process runs on (that of the node, if it is on this machine)")
+	flags.StringVar(&w.bid, "bid", "", "a `line` for the shell that prints the cost of a task that is open for bids")
 	w.log.define(flags)
 }
 
@@ -59,6 +65,7 @@ func (a *app) work() *cobra.Command {
 	cmd := command("work TYPE... -- CMD [ARG...]", "Make a program an agent: run it for each task", `
 moot work echo -- cat
 moot work review --as reviewer --concurrency 4 -- ./review.py
+moot work train --bid ./estimate.sh -- ./train.sh
 moot work count -- jq '.request_payload.items | length'`)
 	cmd.Long, cmd.Args, cmd.ValidArgsFunction = workHelp, namesThenProgram, nil
 	addSettings(cmd, flags.define)
@@ -104,8 +111,14 @@ func (a *app) runWorker(cmd *cobra.Command, flags *workFlags, types, program []s
 	err = a.wrapping(signaled, cmd, flags.as, program[0], nodePatience, func(agent *wrap.Agent, watch *procs.Watch) error {
 		ctx, broken := context.WithCancelCause(signaled)
 		defer broken(nil)
-		worker := wrap.Worker{Agent: agent, Watch: watch, Args: program, Lease: cfg.Lease, Stderr: a.screen.Err, Broken: broken}
-		cfg.Logger.Info("waiting for tasks", "types", strings.Join(types, ","), "agent", agent.Name, "domain", agent.Client.Domain())
+		worker := wrap.Worker{Agent: agent, Watch: watch, Args: program, BidLine: flags.bid, Lease: cfg.Lease, Stderr: a.screen.Err, Broken: broken}
+		if cfg.Member == "" {
+			cfg.Member = agent.OwnMember(ctx)
+		}
+		if flags.bid != "" {
+			cfg.Bid = worker.Bid
+		}
+		cfg.Logger.Info("waiting for tasks", "types", strings.Join(types, ","), "agent", agent.Name, "domain", agent.Client.Domain(), "member", cfg.Member)
 		return errors.Join(agents.Run(ctx, agent.Client, cfg, worker.Handle), context.Cause(ctx))
 	})
 	if signaled.Err() != nil {

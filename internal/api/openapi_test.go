@@ -125,6 +125,10 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "task.submit", `{"request_type":"a","request_id":"2","request_payload":[1],"depends_on":["1"]}`)
 	fence := t.call(200, "task.claim", `{"types":["a"],"lease":600}`).Tasks[0].Fence
 	t.call(200, "task.claim", `{"types":["none"]}`)
+	t.call(200, "task.submit", `{"request_type":"heavy","needs":{"labels":{"model":"t4"},"resources":{"gpu":1}}}`)
+	t.call(200, "task.submit", `{"request_type":"heavy","request_id":"open","bidding":"1h"}`)
+	t.call(200, "task.biddable", `{"types":["heavy"]}`)
+	t.call(200, "task.bid", `{"request_id":"open","cost":0.25}`)
 	t.call(200, "lease.renew", `{"fence":%d,"progress":0.5}`, fence)
 	t.call(200, "lease.check", `{"fence":%d}`, fence)
 	t.call(200, "task.complete", `{"fence":%d,"result_status":"needs_user","result_payload":{"question":"?"},"next":{"types":["a"]}}`, fence)

@@ -72,6 +72,9 @@ func (c *catalog) describe(t reflect.Type, way direction) *schema {
 		return c.span("Duration", `A length of time: "500ms", "5m", "2d", or a number of seconds.`)
 	case reflect.TypeFor[contracts.EventCursor]():
 		return c.span("EventCursor", `An event's seq, as a number or a string, or "now".`)
+	case reflect.TypeFor[contracts.Cost]():
+		c.named["Cost"] = &schema{Description: "A decimal number, which is compared exactly.", AnyOf: []*schema{{Type: "number"}, {Type: "string"}}}
+		return refTo("Cost")
 	case reflect.TypeFor[contracts.When]():
 		return c.span("When", `An RFC 3339 time, or a duration from now: "5m", "2d", or a number of seconds.`)
 	}

@@ -51,6 +51,9 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	asking := n.agent.do("task.claim", `{"types": ["xx"]}`).Tasks[0].Fence
 	n.agent.do("task.complete", `{"fence": %d, "result_status": "needs_user", "result_payload": {"question": %q}}`, asking, mark)
 	n.conflictID = n.agent.do("knowledge.assert", `{"key": "x", "value": [%q]}`, mark).Conflict.ID
+	do("task.submit", `{"request_type": "heavy", "request_id": %q, "bidding": "1h", "request_payload": %q}`, "open", mark)
+	do("task.bid", `{"request_id": %q, "cost": 1, "worker": %q}`, "open", mark)
+	do("task.submit", `{"request_type": %q, "needs": {"labels": {"for": %q}}}`, "heavy", mark)
 	admin.do("gate.set", "")
 	n.approval = do("approval.request", `{"action": %q, "plan": %q, "summary": %[2]q}`, "x", mark).Approval
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
@@ -64,7 +67,8 @@ var reads = map[string]string{
 	"subscription.get": `{"name": "x"}`, "subscription.deliveries": `{"name": "x"}`,
 	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`,
 	"knowledge.get": `{"key": "x"}`, "knowledge.history": `{"key": "x"}`, "knowledge.search": `{"query": "x"}`, "conflict.get": `{"id": "$conflict"}`,
-	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
+	"task.biddable": `{"types": ["heavy"]}`,
+	"event.stream":  `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 
 func TestNothingOfOneDomainShowsInAnother(t *testing.T) {
@@ -167,6 +171,7 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 		"lock.break": `{"name": %q}`, "state.get": `{"key": %q}`,
 		"knowledge.get": `{"key": %q}`, "knowledge.history": `{"key": %q}`, "knowledge.revert": `{"key": %q, "version": 1}`,
 		"knowledge.transition":    `{"key": %q, "version": 1, "to": "rejected"}`,
+		"task.bid":                `{"request_id": %q, "cost": 1}`,
 		"subscription.deliveries": `{"name": %q}`, "schedule.get": `{"name": %q}`, "schedule.fire": `{"name": %q}`, "schedule.rotate": `{"name": %q}`,
 	} {
 		same(op, other.mark, func(name string) answer { return n.shared.try(op, input, name) })

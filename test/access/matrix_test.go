@@ -98,6 +98,8 @@ var statuses = map[string]struct{ want, input string }{
 	"swarm.leave":              {"409 403 403 403 403 403 401", ``},                 // the last voter stays
 	"swarm.remove":             {"404 403 403 403 403 403 401", `{"name": "$new"}`}, // there is no such member
 	"swarm.status":             {"200 200 200 200 200 200 401", ``},
+	"task.bid":                 {"404 200 200 403 200 404 401", `{"request_id": "$bidding", "cost": 1}`},
+	"task.biddable":            {"404 200 200 403 200 404 401", `{"types": ["a"]}`},
 	"task.cancel":              {"404 200 200 403 200 404 401", `{"request_id": "$task"}`},
 	"task.claim":               {"404 200 200 403 200 404 401", `{"types": ["$task"]}`},
 	"task.complete":            {"404 200 200 403 200 404 401", `{"fence": $fence}`},
@@ -208,6 +210,8 @@ func (c *cast) makeWork(u user, word, name string) string {
 		u.do("lock.acquire", `{"name": %q, "lease": "1h"}`, name)
 	case "$task":
 		submit()
+	case "$bidding":
+		u.do("task.submit", `{"request_type": %q, "request_id": %[1]q, "bidding": "1h"}`, name)
 	case "$canceled":
 		submit()
 		u.do("task.cancel", `{"request_id": %q}`, name)

@@ -33,6 +33,7 @@ const (
 	pointer
 	list
 	object
+	rare // a map that is mostly left out, and otherwise left to the library
 )
 
 type field struct {
@@ -57,6 +58,9 @@ func For(t reflect.Type) *Plan {
 		for f := range t.Fields() {
 			name, option, _ := strings.Cut(f.Tag.Get("json"), ",")
 			plan := For(f.Type)
+			if f.Type.Kind() == reflect.Map && option == "omitzero" {
+				plan = &Plan{shape: rare}
+			}
 			if plan == nil || name == "" || name == "-" || option != "" && option != "omitzero" {
 				return nil
 			}

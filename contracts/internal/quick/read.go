@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -48,6 +49,8 @@ func (p *Plan) readPlain(value []byte, v reflect.Value) bool {
 		n, err := strconv.ParseUint(string(value), 10, 64)
 		v.SetUint(n)
 		return err == nil
+	case rare:
+		return json.Unmarshal(value, v.Addr().Interface()) == nil
 	case moment:
 		return timeOf(v).UnmarshalJSON(value) == nil
 	default:

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -25,6 +26,10 @@ func (p *Plan) Append(out []byte, v reflect.Value) []byte {
 	case payload:
 		if v.Len() > 0 {
 			return append(out, v.Bytes()...)
+		}
+	case rare:
+		if data, err := json.Marshal(v.Interface(), json.Deterministic(true), jsontext.AllowInvalidUTF8(true)); err == nil {
+			return append(out, data...)
 		}
 	case pointer:
 		if !v.IsNil() {

@@ -159,11 +159,15 @@ func Admit(tx *store.Tx, in Member, replaces string) error {
 		m.capacity = append(m.capacity, resource{name, in.Capacity[name]})
 	}
 	members.Put(tx, store.K().Tail(in.ID), m)
+	tx.WakeAll(WaitKey(m.name))
 	if old == nil {
 		ledger.Append(tx, contracts.LedgerMemberJoined, "", in.ID, ops.Object{}.Text("name", m.name))
 	}
 	return nil
 }
+
+// WaitKey is woken when the member with a name may be able to take more work.
+func WaitKey(name string) store.WaitKey { return store.Swarm.WaitKey(store.Members, name) }
 
 // freeName gives the name that a member asks for, or if another has that, the
 // one that it has now, or else the wanted one with a number.

@@ -12,6 +12,9 @@ type Wake struct {
 	// All wakes every waiter. Otherwise they go one at a time, in the order in
 	// which they came, until one has to wait again.
 	All bool
+	// InTurn, if not zero, is how many of the wakes that follow belong to this one,
+	// whose key is their topic: see WakeInTurn.
+	InTurn uint32
 }
 
 // Event tells other areas what a handler did. It holds references: whoever
@@ -44,6 +47,15 @@ func (tx *Tx) WakeAllOnce(key WaitKey) {
 	if w := (Wake{Key: key, All: true}); tx.wokenOnce >= len(tx.wakes) || tx.wakes[tx.wokenOnce] != w {
 		tx.wokenOnce = len(tx.wakes)
 		tx.wake(w)
+	}
+}
+
+// WakeInTurn has the calls that wait on some keys try again one at a time, those
+// on an earlier key first. It replaces any earlier order for the same topic.
+func (tx *Tx) WakeInTurn(topic WaitKey, keys []WaitKey) {
+	tx.wake(Wake{Key: topic, InTurn: uint32(len(keys))})
+	for _, key := range keys {
+		tx.wake(Wake{Key: key})
 	}
 }
 

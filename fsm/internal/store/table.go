@@ -84,6 +84,12 @@ func (t Table[R, P]) Get(tx *Tx, k Key) *R {
 	return t.decode(tx, value)
 }
 
+// Size gives the bytes of the record under a key, if there is one, and decodes nothing.
+func (t Table[R, P]) Size(tx *Tx, k Key) (size int, ok bool) {
+	value, ok := tx.get(t.key(tx, k))
+	return len(value), ok
+}
+
 // GetRising is Get for keys that are mostly absent, and that come in rising
 // runs. One miss shows how far the run can go before Pebble is asked again.
 func (t Table[R, P]) GetRising(tx *Tx, k Key) *R {

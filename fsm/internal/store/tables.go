@@ -128,6 +128,14 @@ const (
 	ConflictIndex
 	ConflictCount
 
+	Bookings
+	Earmarks
+	TaskDeals
+	TaskNeedCounts
+	TaskLines
+	TaskLineHeads
+	TasksOpenForBids
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

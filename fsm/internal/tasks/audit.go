@@ -21,12 +21,13 @@ type audit struct {
 	rows   map[string]int // by table, how many the records call for
 	counts map[string]*counts
 	total  counts
-	kept   map[string]int // by family
+	kept   map[string]int   // by family
+	needs  map[string]int64 // by type and digest
 }
 
 // Audit checks the domain's indexes, counts and timers against its tasks.
 func Audit(tx *store.Tx) error {
-	a := &audit{tx: tx, rows: map[string]int{}, counts: map[string]*counts{}, kept: map[string]int{}}
+	a := &audit{tx: tx, rows: map[string]int{}, counts: map[string]*counts{}, kept: map[string]int{}, needs: map[string]int64{}}
 	y := tallies.GetOrZero(tx, nil)
 	for key, t := range tasks.Scan(tx, nil) {
 		if t.seq = seqOf(key); t.seq > y.lastSeq {
@@ -52,6 +53,9 @@ func Audit(tx *store.Tx) error {
 	if sweep := (timers.Timer{Due: y.sweepAt, Kind: timers.TaskRetention}); a.rows["finish"] > 0 && !sweep.IsSet(tx) {
 		return errors.New("there are finished tasks, and no timer to remove them")
 	}
+	if err := a.needCounts(); err != nil {
+		return err
+	}
 	a.rows["counts"], a.rows["family"] = len(a.counts), len(a.kept)
 	for _, table := range []struct {
 		name string
@@ -61,6 +65,7 @@ func Audit(tx *store.Tx) error {
 		{"name", names.Len}, {"state", byState.Len}, {"queue", queue.Len}, {"finish", byFinish.Len}, {"choice", choices.Len},
 		{"dedup", dedupKeys.Len}, {"descendant", descendants.Len}, {"dependent", dependents.Len},
 		{"completion", completions.Len}, {"counts", typeCounts.Len}, {"family", families.Len}, {"origin", byOrigin.Len},
+		{"deal", deals.Len}, {"needs", needCounts.Len}, {"line", lines.Len}, {"line head", lineHeads.Len}, {"open", openForBids.Len},
 	} {
 		if n := table.len(tx); n != a.rows[table.name] {
 			return fmt.Errorf("there are %d %s rows, not %d", n, table.name, a.rows[table.name])
@@ -87,13 +92,16 @@ func (a *audit) task(t *task) (err error) {
 	need("answers", t.answersSize != 0, answers.Get(tx, key) != nil)
 	need("name", t.named, pointsHere(names.Get(tx, store.K().Tail(t.id))))
 	need("state", true, byState.Get(tx, t.stateKey()) != nil)
-	need("queue", t.state == queued && t.blockers == 0 && !t.delayed, queue.Get(tx, t.queueKey()) != nil)
+	need("queue", t.state == queued && t.blockers == 0 && !t.delayed && !t.negotiated, queue.Get(tx, t.queueKey()) != nil)
 	need("finish", !open, byFinish.Get(tx, t.finishKey()) != nil)
 	need("choice", t.state == waiting, choices.Get(tx, store.K().Str(anybody).Uint(t.seq)) != nil)
 	need("choice", t.state == waiting, choices.Get(tx, store.K().Str(t.requester).Uint(t.seq)) != nil)
 	need("dedup", open && t.dedupKey != "", pointsHere(dedupKeys.Get(tx, store.K().Tail(t.dedupKey))))
 	need("descendant", open && t.ancestors != "", descendants.Get(tx, store.Key(t.reach())) != nil)
 	need("origin", t.origin != "", byOrigin.Get(tx, originKey(t.origin, t.deliveryState(t.state)).Uint(^t.seq)) != nil)
+	if wrong := a.deal(t, need); wrong != nil {
+		err = errors.Join(err, wrong)
+	}
 	if t.builtin {
 		err = errors.Join(err, t.auditLane(tx))
 	}

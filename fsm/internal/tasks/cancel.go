@@ -60,7 +60,7 @@ func (limit capacity) retry(tx *store.Tx, c *ops.Call, in *contracts.RetryTask) 
 	case cascades.Get(tx, keyOf(t.seq)) != nil:
 		return nil, contracts.ErrOverloaded.Errorf("the descendants and dependents of task %q are still being ended: try again in a moment", t.id)
 	}
-	if err := limit.check(tallies.GetOrZero(tx, nil)); err != nil {
+	if err := cmp.Or(limit.check(tallies.GetOrZero(tx, nil)), t.checkDistinctNeeds(tx)); err != nil {
 		return nil, err
 	}
 	r := requests.Get(tx, keyOf(t.seq))

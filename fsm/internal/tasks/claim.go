@@ -10,8 +10,9 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 )
 
-// typesClaimed has every type that anybody has asked for, with or without luck.
-var typesClaimed = store.DomainTable[store.Empty](store.TaskTypesClaimed)
+// typesClaimed has every type that anybody has asked for, with or without luck,
+// and every type that has unfinished negotiated tasks.
+var typesClaimed = store.DomainTable[typeUse](store.TaskTypesClaimed)
 
 // handout is the receipt of a claim, or of a completion and the claim after it.
 type handout struct {
@@ -34,27 +35,39 @@ func claim(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks) (*handout, error
 	if err := mayReceive(tx, c, in); err != nil {
 		return nil, err
 	}
-	fences := take(tx, c, in, 0)
+	fences, err := take(tx, c, in, 0)
+	if err != nil {
+		return nil, err
+	}
 	if len(fences) == 0 {
-		c.WaitOn = make([]store.WaitKey, 0, len(in.Types)+1)
-		for _, kind := range in.Types {
-			c.WaitOn = append(c.WaitOn, queueWaitKey(tx, kind))
-		}
+		c.WaitOn = waitKeys(tx, in)
 	}
 	return &handout{fences: fences}, nil
 }
 
 // take leases tasks to the caller, whose answer has size bytes without them.
-func take(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks, size int) (fences []uint64) {
+func take(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks, size int) ([]uint64, error) {
 	if c.Caller.Builtin {
-		return takeAnywhere(tx, c, in)
+		return takeAnywhere(tx, c, in), nil
 	}
+	negotiated := false
+	for _, kind := range in.Types {
+		use := useOf(tx, kind)
+		if use.unclaimed {
+			typeUse{distinctNeeds: use.distinctNeeds}.save(tx, kind)
+		}
+		negotiated = negotiated || use.distinctNeeds > 0
+	}
+	if negotiated {
+		return takeNegotiated(tx, c, in, size)
+	}
+	return takePlain(tx, c, in, size), nil
+}
+
+func takePlain(tx *store.Tx, c *ops.Call, in *contracts.ClaimTasks, size int) (fences []uint64) {
 	// Each head is the priority and number of its type's first task, or empty.
 	heads := make([]store.Parts, len(in.Types))
 	for i, kind := range in.Types {
-		if key := store.K().Tail(kind); typesClaimed.Get(tx, key) == nil {
-			typesClaimed.Put(tx, key, nothing)
-		}
 		heads[i], _ = queue.First(tx, store.K().Str(kind))
 	}
 	for {
@@ -109,12 +122,14 @@ func LeaseEnded(tx *store.Tx, l *leases.Lease, expired bool) {
 	t := load(tx, seqOf(l.ID))
 	if !expired {
 		t.attempt--
+		t.oust(tx, released)
 		t.move(tx, queued)
 		return
 	}
 	t.emit(tx, "lease.expired", l.Holder)
 	t.lastFailure = fmt.Sprintf("the lease of %q expired in attempt %d of %d", l.Holder, t.attempt, t.maxAttempts)
 	if t.attempt < t.maxAttempts {
+		t.oust(tx, leaseExpired)
 		t.move(tx, queued)
 		return
 	}

@@ -77,7 +77,8 @@ func complete(tx *store.Tx, c *ops.Call, in *contracts.CompleteTask) (*handout, 
 		if refused := contracts.AsError(mayReceive(tx, c, in.Next)); refused != nil {
 			return nil, refused.Code.Errorf("in next, %s; the task is not completed until the call is sent without that", refused.Detail)
 		}
-		h.fences = take(tx, c, in.Next, t.size()+r.size())
+		// An unknown member is left for the next claim to hear of: the result must not be lost over it.
+		h.fences, _ = take(tx, c, in.Next, t.size()+r.size())
 	}
 	return h, nil
 }
@@ -113,6 +114,7 @@ func (t *task) accept(tx *store.Tx, in *contracts.CompleteTask, r *result) error
 	case in.Retry && t.attempt < t.maxAttempts:
 		t.lastFailure = cmp.Or(r.reason, "failed")
 		t.notBefore = tx.Now + cmp.Or(ops.Micros(in.RetryAfter), min(firstBackOff<<min(t.attempt-1, 20), maxBackOff))
+		t.oust(tx, failed)
 		t.move(tx, queued)
 	default:
 		t.end(tx, t.holder, in.ResultStatus, r)

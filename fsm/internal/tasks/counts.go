@@ -12,7 +12,7 @@ var (
 )
 
 type counts struct {
-	in     [canceled + 1]int64 // by state
+	in     [bidding + 1]int64 // by state
 	failed int64
 }
 
@@ -23,6 +23,7 @@ func (n *counts) Fields(c *store.Codec) {
 	store.Int(c, 4, &n.in[done])
 	store.Int(c, 5, &n.in[canceled])
 	store.Int(c, 6, &n.failed)
+	store.Int(c, 7, &n.in[bidding])
 }
 
 func (n *counts) add(t *task, s state, by int64) {
@@ -36,7 +37,7 @@ func (n *counts) add(t *task, s state, by int64) {
 
 func (n *counts) show(kind string) contracts.TaskCounts {
 	return contracts.TaskCounts{
-		RequestType: kind, Queued: n.in[queued], Claimed: n.in[claimed], Waiting: n.in[waiting],
+		RequestType: kind, Queued: n.in[queued], Bidding: n.in[bidding], Claimed: n.in[claimed], Waiting: n.in[waiting],
 		Done: n.in[done], Failed: n.failed, Canceled: n.in[canceled],
 	}
 }
@@ -44,14 +45,16 @@ func (n *counts) show(kind string) contracts.TaskCounts {
 // tally is what a domain knows about all its tasks.
 type tally struct {
 	counts
-	lastSeq uint64
-	sweepAt int64 // when the retention timer is due, or zero
+	lastSeq     uint64
+	sweepAt     int64 // when the retention timer is due, or zero
+	lastOpening int64 // for bids
 }
 
 func (y *tally) Fields(c *store.Codec) {
 	y.counts.Fields(c)
 	store.Uint(c, 20, &y.lastSeq)
 	store.Int(c, 21, &y.sweepAt)
+	store.Int(c, 22, &y.lastOpening)
 }
 
 // recount notes that a task is about to move to a state.
@@ -78,7 +81,7 @@ func recount(tx *store.Tx, t *task, to state) {
 type capacity int64
 
 func (limit capacity) check(y *tally) error {
-	if y.in[queued]+y.in[claimed]+y.in[waiting] < int64(limit) {
+	if y.in[queued]+y.in[bidding]+y.in[claimed]+y.in[waiting] < int64(limit) {
 		return nil
 	}
 	return contracts.ErrOverloaded.Errorf("the domain has %d unfinished tasks, which is its limit: let workers catch up, or cancel some", limit)

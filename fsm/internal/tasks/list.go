@@ -18,7 +18,7 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListTasks) (*contracts.Page[c
 	if err != nil {
 		return nil, err
 	}
-	states := []state{queued, claimed, waiting, done, canceled}
+	states := []state{queued, bidding, claimed, waiting, done, canceled}
 	if in.State != "" {
 		states = slices.DeleteFunc(states, func(s state) bool { return stateNames[s] != in.State })
 	}

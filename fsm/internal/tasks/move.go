@@ -48,6 +48,9 @@ func (t *task) move(tx *store.Tx, to state) {
 	}
 	if from != 0 {
 		byState.Delete(tx, t.stateKey())
+		if t.negotiated {
+			t.withdraw(tx, to == claimed)
+		}
 		t.leave(tx)
 	}
 	if from.unfinished() != to.unfinished() {
@@ -69,7 +72,7 @@ func (t *task) leave(tx *store.Tx) {
 		case t.delayed:
 			t.delayed = false
 			t.timer(timers.TaskReady, t.notBefore).Cancel(tx)
-		default:
+		case !t.negotiated:
 			queue.Delete(tx, t.queueKey())
 		}
 	case waiting:
@@ -86,6 +89,8 @@ func (t *task) enter(tx *store.Tx) {
 		t.clearHolder()
 		t.clearResult(tx)
 		t.enqueue(tx)
+	case bidding:
+		t.openBidding(tx)
 	case waiting:
 		t.openChoice(tx)
 		tx.WakeAll(t.waitKey(tx))
@@ -98,6 +103,9 @@ func (t *task) enter(tx *store.Tx) {
 
 // setUnfinished adds or removes the rows that only an unfinished task has.
 func (t *task) setUnfinished(tx *store.Tx, unfinished bool) {
+	if t.negotiated {
+		t.countDeal(tx, unfinished)
+	}
 	deadline := t.timer(timers.TaskDeadline, t.deadline)
 	if unfinished {
 		if t.deadline != 0 {
@@ -129,6 +137,10 @@ func (t *task) enqueue(tx *store.Tx) {
 	}
 	if t.delayed = t.notBefore > tx.Now; t.delayed {
 		t.timer(timers.TaskReady, t.notBefore).Add(tx)
+		return
+	}
+	if t.negotiated {
+		t.offer(tx)
 		return
 	}
 	queue.Insert(tx, t.queueKey(), nothing)

@@ -74,6 +74,9 @@ func (t *task) remove(tx *store.Tx) {
 	for _, fence := range t.completions {
 		completions.Delete(tx, keyOf(fence))
 	}
+	if t.negotiated {
+		deals.Delete(tx, keyOf(t.seq))
+	}
 	if t.named {
 		names.Delete(tx, store.K().Tail(t.id))
 	}

@@ -60,6 +60,9 @@ func (t *task) show(tx *store.Tx, c *ops.Call) (out contracts.Task, size int) {
 		out.TraceParent = t.traceParent(asked.span)
 		out.LeaseExpiresAt = ops.Time(leases.Get(tx, t.fence).Expires)
 	}
+	if t.negotiated {
+		t.showDeal(tx, &out)
+	}
 	if t.progressSize != 0 {
 		out.Progress = ops.JSON(progress.Get(tx, key).payload)
 	}
@@ -121,9 +124,12 @@ func get(tx *store.Tx, c *ops.Call, in *contracts.GetTask) (*contracts.OneTask, 
 	if err != nil {
 		return nil, err
 	}
-	if t.state == queued || t.state == claimed {
+	if t.state.unfinished() && t.state != waiting {
 		c.WaitOn = []store.WaitKey{t.waitKey(tx)}
 	}
 	task, _ := t.show(tx, c)
+	if t.state == queued && task.WhyUnclaimed == "" && !t.builtin && useOf(tx, t.kind).unclaimed {
+		task.WhyUnclaimed = unclaimedWarning(tx, t.kind)
+	}
 	return &contracts.OneTask{Task: task}, nil
 }

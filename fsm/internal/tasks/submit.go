@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/bookings"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/terms"
@@ -19,7 +20,7 @@ type submission struct {
 	seq       uint64
 	duplicate bool
 	// queued says that the first answer showed a new task, and not one that was
-	// there already or that ended at once.
+	// there already, that ended at once, or that is negotiated.
 	queued    bool
 	unclaimed bool
 }
@@ -88,6 +89,9 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 	}
 	t.requestSize = len(r.payload) + ops.TextSize(r.allowedTypes...) + ops.TextSize(r.dependsOn...) +
 		ops.TextSize(t.id, t.kind, t.requester, t.traceID, t.cause, t.dedupKey, r.sessionID, r.threadID, r.subscription, c.Caller.Domain)
+	if err := t.negotiate(tx, in, ops.Micros(in.Bidding)); err != nil {
+		return nil, err
+	}
 	requests.Put(tx, keyOf(t.seq), r)
 	if by == nil { // else a few events could multiply until their cause is undone
 		t.emit(tx, "task.submitted", c.Caller.Account)
@@ -100,7 +104,7 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 	} else {
 		t.move(tx, queued)
 	}
-	return &submission{seq: t.seq, queued: t.state == queued, unclaimed: !t.builtin && typesClaimed.Get(tx, store.K().Tail(t.kind)) == nil}, nil
+	return &submission{seq: t.seq, queued: t.state == queued && !t.negotiated, unclaimed: !t.builtin && useOf(tx, t.kind).unclaimed}, nil
 }
 
 func checkEnvelope(c *ops.Call, in *contracts.SubmitTask) error {
@@ -126,6 +130,10 @@ func newRequest(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask) *request {
 	d.texts(in.DependsOn...)
 	d.numbers(int64(in.FormatVersion), int64(in.Priority), int64(in.MaxAttempts),
 		in.Deadline.At.UnixMicro(), int64(in.Deadline.In), in.NotBefore.At.UnixMicro(), int64(in.NotBefore.In))
+	if in.Needs != nil || in.Bidding != 0 {
+		d.texts(new(bookings.NeedsOf(in.Needs)).Digest())
+		d.numbers(int64(in.Bidding))
+	}
 	r.content = d.Sum64()
 	return r
 }
@@ -175,14 +183,18 @@ func showSubmitted(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, s *submi
 	if s.unclaimed {
 		out.Warnings = append(out.Warnings, unclaimedWarning(tx, t.kind))
 	}
+	out.Warnings = append(out.Warnings, t.dealWarnings(tx)...)
 	return out, nil
 }
 
 func unclaimedWarning(tx *store.Tx, kind string) string {
 	var known []string
-	for other := range typesClaimed.Scan(tx, nil) {
-		known = append(known, other.Tail())
-		if len(known) == maxTypesCompared {
+	seen := 0
+	for other, use := range typesClaimed.Scan(tx, nil) {
+		if !use.unclaimed {
+			known = append(known, other.Tail())
+		}
+		if seen++; seen == maxTypesCompared {
 			break
 		}
 	}

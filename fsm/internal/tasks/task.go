@@ -24,6 +24,8 @@ func Register(r *ops.Registry, maxUnfinished int64) {
 	ops.Write(r, contracts.TaskCancel, cancel, showOne[contracts.CancelTask])
 	ops.Write(r, contracts.TaskRetry, limit.retry, showOne[contracts.RetryTask])
 	ops.Write(r, contracts.ChoiceAnswer, answerChoice, showOne[contracts.AnswerChoice])
+	ops.Write(r, contracts.TaskBid, placeBid, showBid)
+	ops.Read(r, contracts.TaskBiddable, biddable)
 	ops.Ask(r, contracts.TaskSubmit, askSubmit)
 	ops.Ask(r, contracts.TaskComplete, askComplete)
 	ops.Read(r, contracts.TaskGet, get)
@@ -41,11 +43,12 @@ const (
 	waiting
 	done
 	canceled
+	bidding
 )
 
 var stateNames = [...]contracts.TaskState{
 	queued: contracts.TaskQueued, claimed: contracts.TaskClaimed, waiting: contracts.TaskWaiting,
-	done: contracts.TaskDone, canceled: contracts.TaskCanceled,
+	done: contracts.TaskDone, canceled: contracts.TaskCanceled, bidding: contracts.TaskBidding,
 }
 
 func (s state) finished() bool   { return s == done || s == canceled }
@@ -91,6 +94,7 @@ type task struct {
 	origin          string // the id of the subscription that made it
 	schedule        string // the schedule whose fire made it
 	builtin, silent bool
+	negotiated      bool   // it has a deal
 	heldUnder       uint64 // its row in heldIn
 
 	delegate    string // the account that last claimed it, if it is a child
@@ -141,6 +145,7 @@ func (t *task) Fields(c *store.Codec) {
 	store.String(c, 46, &t.delegate)
 	store.Bool(c, 47, &t.answersEdge)
 	store.String(c, 50, &t.schedule)
+	store.Bool(c, 60, &t.negotiated)
 }
 
 // number is a record that points at a task.

@@ -41,6 +41,8 @@ const (
 	FindingResolution
 	FindingRemoval
 	SlotRemoval
+	TaskAuction
+	EarmarkLapse
 )
 
 // Second is one second in the unit of all stored times.

@@ -23,6 +23,7 @@ type Room struct {
 
 	mu      sync.Mutex
 	queues  map[Key][]*Ticket // by arrival
+	rounds  map[Key]*round    // by topic
 	tickets int
 	seated  int
 	seats   map[Key]int // the tickets that have had to wait, by account
@@ -34,7 +35,7 @@ type Room struct {
 
 // NewRoom makes a room for at most limit calls.
 func NewRoom(limit int) *Room {
-	return &Room{limit: limit, queues: map[Key][]*Ticket{}, seats: map[Key]int{}}
+	return &Room{limit: limit, queues: map[Key][]*Ticket{}, rounds: map[Key]*round{}, seats: map[Key]int{}}
 }
 
 // Ticket is one call's place. It keeps that place through its attempts.
@@ -47,6 +48,7 @@ type Ticket struct {
 	seated  bool
 	account Key
 	turn    []Key // the wakes that it was given and nobody else
+	topics  []Key // of the rounds in which it has the turn
 }
 
 // Enter gives a ticket, or nil if the room is full. The caller must Leave.
@@ -161,6 +163,7 @@ func (t *Ticket) park(keys []Key, seen uint64) (asleep bool) {
 		// A key that still blocks this call blocks those behind it too.
 		t.turn = slices.DeleteFunc(t.turn, func(key Key) bool { return slices.Contains(keys, key) })
 		t.passOn(t.turn)
+		t.endTurns(true)
 	}
 	return t.asleep
 }
@@ -179,6 +182,7 @@ func (t *Ticket) Leave() {
 	}
 	t.queue(nil)
 	t.passOn(t.turn)
+	t.endTurns(false)
 }
 
 func (t *Ticket) passOn(keys []Key) {

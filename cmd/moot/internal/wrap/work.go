@@ -24,32 +24,38 @@ const TraceVariable = "TRACEPARENT"
 
 // Worker runs a program for each task.
 type Worker struct {
-	Agent  *Agent
-	Watch  *procs.Watch
-	Args   []string
-	Lease  time.Duration
-	Stderr io.Writer // gets a copy of the program's
+	Agent   *Agent
+	Watch   *procs.Watch
+	Args    []string
+	BidLine string // a line for the shell, if the worker bids
+	Lease   time.Duration
+	Stderr  io.Writer // gets a copy of the program's
 	// Broken is told when the program cannot be started, which is not the task's
 	// fault. It has to stop the worker.
 	Broken func(error)
 }
 
-// Handle is an [agents.Handler].
-func (w Worker) Handle(ctx context.Context, job *agents.Job) (agents.Result, error) {
+// requestOf gives the line that a program reads.
+func requestOf(task contracts.Task) ([]byte, error) {
 	request, err := jsonv2.Marshal(struct {
 		contracts.Request
 		Answers  []contracts.Answer `json:"answers,omitempty"`
 		Progress json.RawMessage    `json:"progress,omitzero"`
-	}{job.Request, job.Answers, job.Progress}, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
+		Needs    *contracts.Needs   `json:"needs,omitzero"`
+	}{task.Request, task.Answers, task.Progress, task.Needs}, jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true))
+	return append(request, '\n'), err
+}
+
+// Handle is an [agents.Handler].
+func (w Worker) Handle(ctx context.Context, job *agents.Job) (agents.Result, error) {
+	request, err := requestOf(job.Task)
 	if err != nil {
 		return agents.Result{}, err
 	}
 	output, errorTail := newCapture(), &tail{copyTo: w.Stderr}
 	group, err := w.Watch.Start(procs.Command{
-		Args: w.Args, Stdin: bytes.NewReader(append(request, '\n')), Stdout: output, Stderr: errorTail,
-		Env: w.Agent.environment(job.Fence,
-			RequestVariable+"="+job.Request.RequestID,
-			"MOOT_REQUEST_TYPE="+job.Request.RequestType,
+		Args: w.Args, Stdin: bytes.NewReader(request), Stdout: output, Stderr: errorTail,
+		Env: w.environment(job.Task,
 			"MOOT_ATTEMPT="+strconv.Itoa(job.Attempt),
 			TraceVariable+"="+string(job.TraceParent)),
 	})
