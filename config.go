@@ -51,6 +51,9 @@ type Config struct {
 	// Labels and Capacity describe the machine to the swarm.
 	Labels   map[string]string
 	Capacity map[string]int
+	// VotePolicy is the file of the rules by which this member votes on proposals.
+	// Without one it votes yes. See [Node.ReloadVotePolicy].
+	VotePolicy string
 
 	// PublicURL is where people reach the swarm, for the ping URLs and the
 	// webhooks' links that this node gives. The default is [Node.URL].

@@ -66,7 +66,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	member, err := node.Start(ctx, node.Config{
 		DataDir: cfg.DataDir, Name: cfg.Name, ClusterAddr: cfg.ClusterAddr, AdvertiseAddr: cfg.AdvertiseAddr,
 		Invite: cfg.Invite, Peers: cfg.Peers, Secret: cfg.Secret, OwnerToken: cfg.OwnerToken,
-		Replica: cfg.Replica, Labels: cfg.Labels, Capacity: cfg.Capacity, TLSNames: cfg.TLSNames,
+		Replica: cfg.Replica, Labels: cfg.Labels, Capacity: cfg.Capacity, TLSNames: cfg.TLSNames, VotePolicy: cfg.VotePolicy,
 		API: bound.AddrPort(), APIPlain: cfg.HTTPPlain, PublicURL: cfg.PublicURL, LibraryMetrics: cfg.LibraryMetrics, Tracing: cfg.Tracing,
 		Release: Version(), Logger: logger, Clock: cfg.Clock, DiskReserve: cfg.DiskReserve,
 	})
@@ -145,6 +145,10 @@ func (n *Node) Ready(ctx context.Context) error { return n.member.AwaitReady(ctx
 
 // As gives a caller that acts with token, in process.
 func (n *Node) As(token string) contracts.Caller { return n.member.As(token) }
+
+// ReloadVotePolicy reads [Config.VotePolicy] again, for the votes that the member
+// has yet to make. After an error the old policy holds.
+func (n *Node) ReloadVotePolicy() error { return n.member.ReloadVotePolicy() }
 
 // OwnerToken reads the swarm's first token from the data folder. A node that
 // joined by an invite has none, and the error wraps [io/fs.ErrNotExist].

@@ -46,6 +46,8 @@ type Member struct {
 	ID           string            `json:"id" help:"Its identity, which comes from the key in its data folder."`
 	Role         MemberRole        `json:"role" help:"voter or replica."`
 	Alive        bool              `json:"alive" help:"Whether it answers gossip."`
+	Standing     string            `json:"standing" help:"How it stands, in words: leading, up to date, behind, cut off, without a leader, or not answering."`
+	Term         uint64            `json:"term" help:"The Raft term that it is in."`
 	HTTP         string            `json:"http" help:"The URL of its API."`
 	Cluster      string            `json:"cluster" help:"The address of its cluster port."`
 	AppliedIndex uint64            `json:"applied_index" help:"How far it has applied the log."`

@@ -13,6 +13,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/node/internal/address"
 	"github.com/moot/moot/node/internal/identity"
+	"github.com/moot/moot/node/policy"
 )
 
 const (
@@ -32,6 +33,7 @@ type Config struct {
 	Replica                    bool
 	Labels                     map[string]string
 	Capacity                   map[string]int
+	VotePolicy                 string
 	TLSNames                   []string
 	LibraryMetrics, Tracing    bool
 	DiskReserve                uint64
@@ -50,8 +52,9 @@ type Config struct {
 // settings is a Config that was checked, before anything is touched.
 type settings struct {
 	Config
-	invite *identity.Invite
-	secret *identity.Secret
+	invite      *identity.Invite
+	secret      *identity.Secret
+	firstPolicy *policy.Policy
 }
 
 func check(cfg Config) (settings, error) {
@@ -60,7 +63,9 @@ func check(cfg Config) (settings, error) {
 	if s.Clock == nil {
 		s.Clock = time.Now
 	}
-	return s, cmp.Or(s.checkProfile(), s.checkAddresses(), s.checkSecrets())
+	var err error
+	s.firstPolicy, err = policy.Load(s.VotePolicy)
+	return s, cmp.Or(err, s.checkProfile(), s.checkAddresses(), s.checkSecrets())
 }
 
 func (s *settings) checkProfile() error {

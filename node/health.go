@@ -8,6 +8,7 @@ import (
 	"github.com/moot/moot/consensus"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/gossip"
+	"github.com/moot/moot/node/internal/standing"
 )
 
 const (
@@ -19,13 +20,15 @@ const (
 func (n *Node) digest() gossip.Digest {
 	applied, hash, marks := n.state.StateHash()
 	digest := gossip.Digest{Release: n.cfg.Release, EntryVersion: fsm.Version, Applied: applied, StateHash: hashText(hash)}
+	recent := n.state.RecentProposals()
+	digest.Proposals, digest.ProposalHashes = recent.Count, recent.Hashes
 	for _, mark := range marks {
 		digest.Marks = append(digest.Marks, gossip.Mark{Index: mark.Index, Hash: hashText(mark.Hash)})
 	}
 	if m := n.member.Load(); m != nil {
 		status := m.log.Status()
 		digest.Term, digest.Leader, digest.Load = status.Term, status.Leader, float64(m.door.Requests())
-		digest.DiskLow = m.diskLow.Load()
+		digest.DiskLow, digest.Behind, digest.CutOff = m.diskLow.Load(), m.behind.Load(), m.cutOff.Load()
 	}
 	return digest
 }
@@ -48,8 +51,10 @@ func hashText(hash uint64) string { return fmt.Sprintf("%016x", hash) }
 
 func (m *member) watchHealth(ctx context.Context) {
 	var goal uint64 // what the leader had applied at the last look
+	var watch standing.Watch
 	for sleep(ctx, healthEvery) {
 		m.checkDisk()
+		m.checkStanding(&watch)
 		status, now := m.log.Status(), time.Now()
 		if status.Leader == "" || now.Sub(status.LastContact) > time.Second {
 			continue

@@ -6,6 +6,7 @@ import (
 	"github.com/moot/moot/consensus"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/listen"
+	"github.com/moot/moot/node/internal/voter"
 	"github.com/moot/moot/node/internal/waiting"
 )
 
@@ -15,6 +16,7 @@ type machine struct {
 	*fsm.Machine
 	room                         *waiting.Room
 	listeners                    *listen.Hub
+	voter                        *voter.Voter
 	timersChanged, rosterChanged chan struct{}
 	// releaseFor names a release that knows an entry format.
 	releaseFor func(version uint16) string
@@ -34,6 +36,7 @@ func (m *machine) Apply(e consensus.Entry, mine bool) ([]fsm.Result, error) {
 	}
 	m.wake(e.Index, commit.Woken)
 	m.listeners.Committed(e.Index, commit.Woken)
+	m.voter.Committed(commit.Proposed)
 	if commit.TimersChanged {
 		nudge(m.timersChanged)
 	}
@@ -65,6 +68,7 @@ func (m *machine) wake(index uint64, wakes []fsm.Wake) {
 func (m *machine) Replace(dir string) error {
 	defer nudge(m.rosterChanged)
 	defer m.listeners.Replaced()
+	defer m.voter.Committed(true)
 	return m.Machine.Replace(dir)
 }
 

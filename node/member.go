@@ -51,6 +51,8 @@ type member struct {
 	caughtUpAt atomic.Pointer[time.Time]
 	served     atomic.Int64 // see watchPresence
 	diskLow    atomic.Bool
+	behind     atomic.Bool
+	cutOff     atomic.Bool
 	full       atomic.Pointer[contracts.Error] // why the swarm may not grow
 	hashes     agreement.Book
 	backups    atomic.Int32
@@ -59,6 +61,9 @@ type member struct {
 func (n *Node) becomeMember(ctx context.Context) (err error) {
 	m := &member{node: n, machine: newMachine(n.state, waiting.NewRoom(maxParked)), announced: make(chan struct{})}
 	m.machine.listeners = listen.NewHub(listen.Config{State: n.state, Clock: n.cfg.Clock, CaughtUpAt: m.caughtUpAt.Load, Open: n.open, Limit: maxListeners})
+	if err := m.openVoter(); err != nil {
+		return err
+	}
 	if err := m.startGossip(ctx); err != nil {
 		return err
 	}
@@ -92,6 +97,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	n.running.Go(func() { m.watchHealth(n.ctx) })
 	n.running.Go(func() { m.watchPresence(n.ctx) })
 	n.running.Go(func() { m.watchState(n.ctx) })
+	n.running.Go(func() { m.machine.voter.Run(n.ctx) })
 	return nil
 }
 

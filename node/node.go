@@ -22,6 +22,7 @@ import (
 	"github.com/moot/moot/node/internal/identity"
 	"github.com/moot/moot/node/internal/metrics"
 	"github.com/moot/moot/node/internal/tracing"
+	"github.com/moot/moot/node/policy"
 )
 
 const (
@@ -48,6 +49,7 @@ type Node struct {
 	name       atomic.Pointer[string] // as the swarm has it
 	waitingFor atomic.Pointer[string] // why it is no member yet
 	outdated   atomic.Pointer[string] // where it has met another incarnation
+	policy     atomic.Pointer[policy.Policy]
 	started    atomic.Bool
 	restored   atomic.Bool
 	leaving    atomic.Bool
@@ -67,6 +69,7 @@ type Node struct {
 
 func newNode(cfg settings, dir *datadir.Dir) *Node {
 	n := &Node{cfg: cfg, dir: dir, done: make(chan struct{})}
+	n.policy.Store(cfg.firstPolicy)
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.open, n.drain = context.WithCancel(n.ctx)
 	n.closed = sync.OnceValue(func() error { return n.shutDown(false) })

@@ -41,6 +41,7 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 		heard[peer.ID] = peer
 	}
 	liveVoters := 0
+	var live []gossip.Member
 	for _, listed := range m.everyone(heard) {
 		peer := heard[listed.ID]
 		if listed.ID == n.ID() {
@@ -50,6 +51,10 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 			Name: listed.Name, ID: listed.ID, Role: contracts.MemberReplica, Alive: peer.Alive && !peer.Heard.Before(asked),
 			HTTP: peer.URL, Cluster: cmp.Or(peer.ClusterAddr, listed.Addr), AppliedIndex: peer.Digest.Applied,
 			StateHash: peer.Digest.StateHash, Version: peer.Digest.Release, Labels: listed.Labels, Capacity: listed.Capacity,
+			Term: peer.Digest.Term,
+		}
+		if peer.Name = listed.Name; member.Alive {
+			live = append(live, peer)
 		}
 		if voters[listed.ID] {
 			if member.Role = contracts.MemberVoter; member.Alive {
@@ -85,6 +90,7 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 	case len(voters)%2 == 0:
 		problem("%d voters survive no more failures than %d: join another node", len(voters), len(voters)-1)
 	}
+	describe(status, live, n.ID(), liveVoters >= quorum || len(voters) == 0)
 	if addr := n.outdated.Load(); addr != nil && raft.Leader == "" {
 		problem("%s", otherIncarnation(*addr))
 	}

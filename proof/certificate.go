@@ -24,14 +24,14 @@ func Certify(p contracts.Proposal, key ed25519.PrivateKey) (c contracts.Certific
 	}
 	public, _ := key.Public().(ed25519.PublicKey)
 	c.Key, err = note.NewEd25519VerifierKey(signerOf(c.Swarm), public)
-	c.Signature = base64.StdEncoding.EncodeToString(ed25519.Sign(key, sealed(c)))
+	c.Signature = base64.StdEncoding.EncodeToString(ed25519.Sign(key, certificateBytes(c)))
 	return c, err
 }
 
 func signerOf(swarm string) string { return "moot/" + swarm }
 
-// sealed gives what the swarm signs.
-func sealed(c contracts.Certificate) []byte {
+// certificateBytes gives what the swarm signs.
+func certificateBytes(c contracts.Certificate) []byte {
 	fields := []string{"moot certificate 1", c.Hash, string(c.Outcome), string(c.Reason), decimal(c.ClosedAt.UnixMicro())}
 	for _, b := range c.Ballots {
 		fields = append(fields, b.Voter, string(b.Vote), b.Signature)
@@ -67,7 +67,7 @@ func VerifyCertificate(c contracts.Certificate) (Tally, error) {
 		return Tally{}, errors.New("the certificate's key is missing, or is not of the swarm that it names")
 	}
 	signature, err := base64.StdEncoding.Strict().DecodeString(c.Signature)
-	if err != nil || !verifier.Verify(sealed(c), signature) {
+	if err != nil || !verifier.Verify(certificateBytes(c), signature) {
 		return Tally{}, errors.New("the swarm's signature does not hold: a ballot is missing or was added, or the certificate was changed after it was signed")
 	}
 	return tally, nil

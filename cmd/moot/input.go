@@ -200,6 +200,10 @@ func choicesOf(t reflect.Type) []string {
 		return []string{"pending", "approved", "rejected", "expired", "revoked", "used", "plan_changed"}
 	case reflect.TypeFor[contracts.ConflictStatus]():
 		return []string{"open", "resolved"}
+	case reflect.TypeFor[contracts.Rule]():
+		return []string{"majority", "supermajority", "unanimous", "weighted"}
+	case reflect.TypeFor[contracts.Outcome]():
+		return []string{"open", "accepted", "rejected", "timed_out"}
 	case reflect.TypeFor[contracts.Tier]():
 		return []string{"candidate", "confirmed", "approved"}
 	}

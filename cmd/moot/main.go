@@ -24,9 +24,14 @@ type interruption struct{ signal os.Signal }
 
 func (i interruption) Error() string { return "stopped by a signal (" + i.signal.String() + ")" }
 
-func notifyStop() chan os.Signal {
+func notifyTerminate() chan os.Signal {
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	return signals
+}
+
+func notifyStop() chan os.Signal {
+	signals := notifyTerminate()
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}
@@ -37,8 +42,12 @@ func notifyStop() chan os.Signal {
 // has something to tidy. Before that a signal ends the process, as it should
 // while input is read. If impatient, so does a second one.
 func (a *app) interruptible(impatient bool) (context.Context, func()) {
+	return a.interruptibleBy(notifyStop(), impatient)
+}
+
+func (a *app) interruptibleBy(signals chan os.Signal, impatient bool) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	signals, done := notifyStop(), make(chan struct{})
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		select {

@@ -37,6 +37,7 @@ func (n *nodeFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVar(&n.Replica, "replica", false, "never vote")
 	flags.Var(&n.labels, "label", "a label of this member, as `K=V`; may be repeated")
 	flags.Var(&n.capacity, "capacity", "a resource of this member, as `K=N`; may be repeated")
+	flags.StringVar(&n.VotePolicy, "vote-policy", "", "the `file` with the rules by which this member votes on proposals (yes to all); SIGHUP reloads it")
 	flags.Var((*settings.List)(&n.TLSNames), "tls-name", "more `names` for the API's certificate")
 	flags.StringVar(&n.TLSCertFile, "tls-cert", "", "the `file` with a certificate of your own for the API")
 	flags.StringVar(&n.TLSKeyFile, "tls-key", "", "the `file` with that certificate's key")
@@ -89,7 +90,8 @@ moot node --peers 10.0.0.1:7401,10.0.0.2:7401,10.0.0.3:7401 --secret-file swarm.
 	cmd.Long = cmd.Short + `.
 
 The first start creates the domain "default" and the person "owner", whose token goes into owner.token in the
-data folder. SIGINT or SIGTERM stops the node gracefully, and it stays a member. A second signal stops it at once.`
+data folder. SIGINT or SIGTERM stops the node gracefully, and it stays a member. A second signal stops it at once.
+SIGHUP reloads its vote policy.`
 	addSettings(cmd, flags.define)
 	cmd.RunE = func(*cobra.Command, []string) error { return a.runNode(&flags) }
 	return cmd
@@ -121,7 +123,9 @@ func (a *app) runNode(flags *nodeFlags) error {
 		return err
 	}
 	cfg.Logger = flags.log.logger(a.screen.Err)
-	ctx, stop := a.interruptible(true)
+	reload, stopReloading := hangUps()
+	defer stopReloading()
+	ctx, stop := a.interruptibleBy(notifyTerminate(), true)
 	defer stop()
 	defer headroom.Keep()()
 	node, err := moot.Start(ctx, cfg)
@@ -139,9 +143,15 @@ func (a *app) runNode(flags *nodeFlags) error {
 			a.greet(node, cfg.DataDir)
 		}
 	}()
-	select {
-	case <-ctx.Done():
-	case <-node.Done():
+	for running := true; running; {
+		select {
+		case <-reload:
+			reloadPolicy(node, cfg.Logger)
+		case <-ctx.Done():
+			running = false
+		case <-node.Done():
+			running = false
+		}
 	}
 	endGreeting()
 	<-greeted

@@ -23,8 +23,8 @@ func (a *app) status() *cobra.Command {
 		a.screen.Fields("leader", cmp.Or(s.Leader, "none"), "term", count(s.Term),
 			"failures tolerated", strconv.Itoa(s.FailuresTolerated), "answered by", s.Node)
 		a.screen.Line("")
-		table(a, "NAME ROLE ALIVE APPLIED HTTP", func(m contracts.Member) []string {
-			return []string{m.Name, string(m.Role), yesNo(m.Alive), count(m.AppliedIndex), m.HTTP}
+		table(a, "NAME ROLE ALIVE STANDING APPLIED HTTP", func(m contracts.Member) []string {
+			return []string{m.Name, string(m.Role), yesNo(m.Alive), m.Standing, count(m.AppliedIndex), m.HTTP}
 		})(contracts.Page[contracts.Member]{Items: s.Members})
 		for _, problem := range s.Problems {
 			a.screen.Line("problem: %s", problem)
@@ -34,8 +34,8 @@ func (a *app) status() *cobra.Command {
 
 func (a *app) members() *cobra.Command {
 	cmd := operation(a, contracts.SwarmStatus, verb{"members", "", "moot members"}, func(s contracts.Status) {
-		table(a, "NAME ROLE ALIVE ID CLUSTER HTTP VERSION LABELS CAPACITY BOOKED", func(m contracts.Member) []string {
-			return []string{m.Name, string(m.Role), yesNo(m.Alive), m.ID, m.Cluster, m.HTTP, m.Version, joinPairs(m.Labels), joinPairs(m.Capacity), joinPairs(m.Booked)}
+		table(a, "NAME ROLE ALIVE STANDING ID CLUSTER HTTP VERSION LABELS CAPACITY BOOKED", func(m contracts.Member) []string {
+			return []string{m.Name, string(m.Role), yesNo(m.Alive), m.Standing, m.ID, m.Cluster, m.HTTP, m.Version, joinPairs(m.Labels), joinPairs(m.Capacity), joinPairs(m.Booked)}
 		})(contracts.Page[contracts.Member]{Items: s.Members})
 	})
 	cmd.Short, cmd.Long = "List the members, with their addresses, labels and booked capacity", ""

@@ -19,6 +19,7 @@ type tenant struct {
 	taskFence, lockFence uint64
 	approval             contracts.Approval
 	conflictID           string
+	proposal             string
 }
 
 func settle(owner, shared user, domain, mark string) *tenant {
@@ -56,6 +57,9 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	do("task.submit", `{"request_type": %q, "needs": {"labels": {"for": %q}}}`, "heavy", mark)
 	admin.do("gate.set", "")
 	n.approval = do("approval.request", `{"action": %q, "plan": %q, "summary": %[2]q}`, "x", mark).Approval
+	n.proposal = do("proposal.propose", `{"topic": %q, "value": %q, "voters": ["agent:shared"], "wait": 0}`, "x", mark).ID
+	do("proposal.vote", `{"vote": %q, "id": %q, "reason": %q}`, "yes", n.proposal, mark)
+	admin.signBothWays(mark + "-cheat")
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
 	admin.do("token.create", `{"account": %q}`, n.agent.name)
 	return n
@@ -65,7 +69,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 var reads = map[string]string{
 	"task.get": `{"request_id": "x"}`, "state.get": `{"key": "x"}`, "contract.get": `{"kind": "request", "name": "x"}`,
 	"subscription.get": `{"name": "x"}`, "subscription.deliveries": `{"name": "x"}`,
-	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`,
+	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`, "proposal.get": `{"id": "$proposal"}`,
 	"knowledge.get": `{"key": "x"}`, "knowledge.history": `{"key": "x"}`, "knowledge.search": `{"query": "x"}`, "conflict.get": `{"id": "$conflict"}`,
 	"task.biddable": `{"types": ["heavy"]}`,
 	"event.stream":  `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
@@ -133,7 +137,7 @@ func TestNothingOfOneDomainShowsInAnother(t *testing.T) {
 func (n *tenant) readAll(t *testing.T) string {
 	var seen strings.Builder
 	for _, op := range contracts.Operations() {
-		input := strings.ReplaceAll(reads[op.Name()], "$approval", n.approval.ID)
+		input := strings.NewReplacer("$approval", n.approval.ID, "$proposal", n.proposal).Replace(reads[op.Name()])
 		input = strings.ReplaceAll(input, "$conflict", n.conflictID)
 		if op == contracts.LeaseCheck.Operation || op.Writes() && !op.Recorded() {
 			continue
@@ -190,6 +194,12 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 	}
 	for op, input := range map[string]string{"conflict.get": `{"id": %q}`, "conflict.resolve": `{"id": %q, "vote": {}}`} {
 		same(op, other.conflictID, func(id string) answer { return n.shared.try(op, input, id) })
+	}
+	for op, input := range map[string]string{"proposal.get": `{"id": %q}`, "proposal.vote": `{"id": %q, "vote": "yes"}`} {
+		same(op, other.proposal, func(id string) answer { return n.shared.try(op, input, id) })
+	}
+	for op, input := range map[string]string{"quarantine.lift": `{"voter": "agent:%s"}`, "proposal.propose": `{"value": 1, "voters": ["agent:%s"]}`} {
+		same(op, other.mark+"-cheat", func(name string) answer { return n.shared.try(op, input, name) })
 	}
 	same("a token's id", other.agent.do("token.create", "").ID, func(id string) answer { return n.admin.try("token.revoke", `{"id": %q}`, id) })
 	if present, absent := n.admin.in(other.admin.where).try("domain.get", ""), n.admin.in("absent").try("domain.get", ""); present.Code != contracts.ErrNotFound ||

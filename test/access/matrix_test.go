@@ -72,6 +72,12 @@ var statuses = map[string]struct{ want, input string }{
 	"lock.break":               {"404 200 403 403 403 404 401", `{"name": "$lock"}`},
 	"lock.list":                {"404 200 200 403 200 404 401", ``},
 	"person.add":               {"404 403 403 403 403 404 401", `{"name": "$new", "role": "reader"}`}, // it takes both kinds of admin in one
+	"proposal.get":             {"404 200 200 403 200 404 401", `{"id": "$proposal"}`},
+	"proposal.list":            {"404 200 200 403 200 404 401", ``},
+	"proposal.propose":         {"404 200 200 403 200 404 401", `{"value": 1}`},
+	"proposal.vote":            {"404 200 200 403 200 404 401", `{"id": "$proposal", "vote": "yes"}`},
+	"quarantine.lift":          {"404 200 403 403 403 404 401", `{"voter": "agent:$quarantined"}`},
+	"reputation.list":          {"404 200 200 403 200 404 401", ``},
 	"role.assign":              {"404 200 403 403 403 404 401", `{"account": "$person", "role": "reader"}`},
 	"role.list":                {"404 200 200 200 200 404 401", ``},
 	"role.remove":              {"404 200 403 403 403 404 401", `{"account": "$reader"}`},
@@ -176,6 +182,8 @@ func (c *cast) makeAsOwner(word, name string) string {
 		if rival := c.owner.do("knowledge.assert", `{"key": %q, "value": 2}`, name); word == "$conflict" {
 			return rival.Conflict.ID
 		}
+	case "$quarantined":
+		c.owner.signBothWays(name)
 	case "$contract":
 		c.owner.do("contract.put", `{"kind": "request", "name": %q}`, name)
 	case "$schedule":
@@ -204,6 +212,8 @@ func (c *cast) makeWork(u user, word, name string) string {
 		asked := u.ask()
 		c.owner.do("approval.decide", `{"id": %q, "approve": true, "plan_hash": %q}`, asked.ID, asked.PlanHash)
 		return asked.ID
+	case "$proposal":
+		return u.do("proposal.propose", `{"value": 1, "voters": ["agent:%s"], "timeout": "1h", "wait": 0}`, u.name).ID
 	case "$key":
 		u.do("state.put", `{"key": %q, "value": 1}`, name)
 	case "$lock":

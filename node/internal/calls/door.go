@@ -162,6 +162,26 @@ func overloaded() error {
 	return contracts.ErrOverloaded.Errorf("this node has %d calls under way: try again shortly, or call another node", maxRequests)
 }
 
+// DoAll is Do for several commands in one request. It gives each one's refusal or nil.
+func (d *Door) DoAll(ctx context.Context, commands []fsm.Command) (refusals []*contracts.Error, _ error) {
+	req := forward.Request{Write: true}
+	for _, command := range commands {
+		encoded, err := command.Encode()
+		if err != nil {
+			return nil, err
+		}
+		req.Calls = append(req.Calls, forward.Call{Command: encoded})
+	}
+	resp := d.Router.Send(ctx, req)
+	if resp.Status != forward.Done {
+		return nil, failure(resp.Status)
+	}
+	for _, outcome := range resp.Outcomes {
+		refusals = append(refusals, toReply(outcome).Error)
+	}
+	return refusals, nil
+}
+
 // Ping succeeds if a leader has just heard from a majority.
 func (d *Door) Ping(ctx context.Context) error {
 	if resp := d.Router.Send(ctx, forward.Request{}); resp.Status != forward.Done {
