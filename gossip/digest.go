@@ -31,10 +31,10 @@ type Digest struct {
 	StateHash    string  `json:"hash,omitempty"`  // at Applied, as text
 	Marks        []Mark  `json:"marks,omitempty"` // the latest that fit a packet, oldest first
 
-	Proposals      uint64   `json:"proposals,omitempty"` // how many it has seen opened
-	ProposalHashes []string `json:"recent,omitempty"`    // the beginnings of the last few's hashes, oldest first
-	Behind         bool     `json:"behind,omitempty"`    // it has long lacked what others have applied
-	CutOff         bool     `json:"cut,omitempty"`       // it hears no leader, though others do
+	Proposals      uint64   `json:"opened,omitempty"` // how many it has seen opened
+	ProposalHashes []string `json:"recent,omitempty"` // the beginnings of the last few's hashes, oldest first
+	Behind         bool     `json:"behind,omitempty"` // it has long lacked what others have applied
+	CutOff         bool     `json:"cut,omitempty"`    // it hears no leader, though others do
 }
 
 // Mark is a member's state hash at one of the indexes at which all compare theirs.

@@ -49,8 +49,9 @@ var exitCodes = []struct {
 	{exitInvalid, "wrong usage or input: invalid, too_large, key_reused", []error{contracts.ErrInvalid, contracts.ErrTooLarge, contracts.ErrKeyReused}},
 	{exitDenied, "the token is missing or not enough: unauthenticated, denied, no_gate", []error{contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrNoGate}},
 	{exitNotFound, "not_found", []error{contracts.ErrNotFound}},
-	{exitConflict, "conflict, delegation_limit, compacted, graph_full, no_dispatcher", []error{
+	{exitConflict, "conflict, delegation_limit, compacted, graph_full, no_dispatcher, topic_decided, quarantined", []error{
 		contracts.ErrConflict, contracts.ErrDelegationLimit, contracts.ErrCompacted, contracts.ErrGraphFull, contracts.ErrNoDispatcher,
+		contracts.ErrTopicDecided, contracts.ErrQuarantined,
 	}},
 	{exitTaskFailed, "a task that was waited for ended as failed, partial or canceled", nil},
 	{exitNeedsAnswer, "a task that was waited for needs an answer to a choice", nil},
@@ -58,10 +59,10 @@ var exitCodes = []struct {
 	{exitUnknown, "perhaps done: outcome_unknown, or --timeout passed", []error{contracts.ErrOutcomeUnknown}},
 	{exitLockHeld, "lock_held", []error{contracts.ErrLockHeld}},
 	{exitLeaseLost, "the lease is lost: stale_fence", []error{contracts.ErrStaleFence}},
-	{exitNotApproved, "approval_rejected, approval_expired, approval_revoked, approval_used, plan_changed", []error{
+	{exitNotApproved, "approval_rejected, approval_expired, approval_revoked, approval_used, plan_changed; a proposal is not accepted", []error{
 		contracts.ErrApprovalRejected, contracts.ErrApprovalExpired, contracts.ErrApprovalRevoked, contracts.ErrApprovalUsed, contracts.ErrPlanChanged,
 	}},
-	{exitUndecided, "people have yet to decide: approval_pending", []error{contracts.ErrApprovalPending}},
+	{exitUndecided, "people have yet to decide: approval_pending; a proposal is still open after the wait", []error{contracts.ErrApprovalPending}},
 	{exitCannotRun, "CMD cannot be run", nil},
 	{exitNoProgram, "CMD is not found", nil},
 }

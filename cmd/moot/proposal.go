@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -30,8 +31,32 @@ func (a *app) propose() *cobra.Command {
 	call := a.define(contracts.ProposalPropose.Operation, verb{"propose VALUE", "value", `
 moot proposal propose '{"version":"1.4.2"}' --topic release --rule supermajority
 moot proposal propose '"ship it"' --voters agent:reviewer,agent:tester --timeout 10m --wait 0`})
-	call.Long += "\n\nThe exit code is 0 whatever the outcome. In a script, use --json and jq -e .accepted."
-	call.RunE = func(_ *cobra.Command, args []string) error { return perform(a, call, args, a.showProposal) }
+	call.Long += "\n\nThe exit code is 0 only if it is accepted, or opened with --wait 0."
+	call.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := call.prepare(args); err != nil {
+			return err
+		}
+		input, decoded, err := call.input.encode()
+		if err != nil {
+			return err
+		}
+		return a.connected(cmd, func(ctx context.Context, c *client.Client) error {
+			output, err := c.Call(ctx, contracts.ProposalPropose.Name(), input, call.write.options()...)
+			if err != nil {
+				return err
+			}
+			var p contracts.Proposal
+			switch err := cmp.Or(present(a, output, a.showProposal), contracts.DecodeOutput(output, &p)); {
+			case err != nil || p.Accepted:
+				return err
+			case p.Outcome != contracts.OutcomeOpen:
+				return exitError{code: exitNotApproved}
+			case contracts.ProposalPropose.TakeWait(decoded) > 0:
+				return exitError{exitUndecided, fmt.Errorf(`the proposal is still open: wait on with "moot proposal get %s --wait 5m"`, p.ID)}
+			}
+			return nil
+		})
+	}
 	return a.asClient(a.withJSON(call.Command))
 }
 
