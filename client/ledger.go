@@ -17,7 +17,7 @@ func (c *Client) LedgerList(ctx context.Context, in contracts.ListLedger, opts .
 }
 
 // LedgerCheckpoint gives the signed head of the ledger's tree.
-func (c *Client) LedgerCheckpoint(ctx context.Context, in contracts.Empty, opts ...Option) (contracts.Checkpoint, error) {
+func (c *Client) LedgerCheckpoint(ctx context.Context, in contracts.GetCheckpoint, opts ...Option) (contracts.Checkpoint, error) {
 	return Do(ctx, c, contracts.LedgerCheckpoint, in, opts...)
 }
 
@@ -30,7 +30,7 @@ func (c *Client) LedgerProof(ctx context.Context, in contracts.ProveLedger, opts
 // ExportLedger writes the ledger as JSON Lines, for [proof.VerifyExport], and
 // gives the checkpoint that covers what it wrote. Each line is one Write.
 func (c *Client) ExportLedger(ctx context.Context, to io.Writer) (contracts.Checkpoint, error) {
-	head, err := c.LedgerCheckpoint(ctx, contracts.Empty{})
+	head, err := c.LedgerCheckpoint(ctx, contracts.GetCheckpoint{})
 	if err != nil || head.Size == 0 {
 		return head, err
 	}

@@ -83,6 +83,19 @@ func checkChoice[T ~string](field string, value T, choices ...T) error {
 }
 
 // checkCount gives zero its default, and bounds the rest.
+// splitAtCommas is for a list whose items have none, as a query gives it in one value.
+func splitAtCommas(lists []string) (items []string) {
+	for _, list := range lists {
+		for item := range strings.SplitSeq(list, ",") {
+			// Beyond any limit on a list, and short of what 1 MiB of commas would take.
+			if items = append(items, strings.TrimSpace(item)); len(items) > MaxPageItems {
+				return items
+			}
+		}
+	}
+	return items
+}
+
 func checkCount(field string, n *int, fallback, most int) error {
 	if *n = cmp.Or(*n, fallback); *n < 1 || *n > most {
 		return ErrInvalid.Errorf("%s is %d: give 1 to %d", field, *n, most)

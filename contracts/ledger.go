@@ -13,7 +13,7 @@ import (
 var (
 	LedgerList = declare[ListLedger, Page[LedgerEntry]]("ledger.list", read|onLedger, MayViewDomain,
 		"List the ledger's entries, oldest first.")
-	LedgerCheckpoint = declare[Empty, Checkpoint]("ledger.checkpoint", read|onLedger|signed, MayViewDomain,
+	LedgerCheckpoint = declare[GetCheckpoint, Checkpoint]("ledger.checkpoint", read|onLedger|signed, MayViewDomain,
 		"Give the signed head of the ledger's tree, against which any later rewriting fails.")
 	LedgerProof = declare[ProveLedger, Proof]("ledger.proof", read|onLedger, MayViewDomain,
 		"Prove that an entry is in the ledger, or that the ledger has only grown since it had a size.")
@@ -60,14 +60,21 @@ type LedgerEntry struct {
 
 // ListLedger is the input of ledger.list.
 type ListLedger struct {
-	Kinds   []string `json:"kinds,omitzero" help:"Only entries of these kinds."`
-	Subject string   `json:"subject,omitzero" help:"Only entries about this."`
-	After   string   `json:"after,omitzero" help:"A seq, or the next of the page before."`
-	Limit   int      `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Stale   bool     `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	Kinds   []string     `json:"kinds,omitzero" help:"Only entries of these kinds."`
+	Subject string       `json:"subject,omitzero" help:"Only entries about this."`
+	After   LedgerCursor `json:"after,omitzero" help:"A seq, or the next of the page before."`
+	Limit   int          `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Stale   bool         `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
+// LedgerCursor is an entry's seq, or a page's next. In JSON it may be a number.
+type LedgerCursor string
+
+// UnmarshalJSON reads a number or a string.
+func (c *LedgerCursor) UnmarshalJSON(data []byte) error { return (*EventCursor)(c).UnmarshalJSON(data) }
+
 func (in *ListLedger) prepare() error {
+	in.Kinds = splitAtCommas(in.Kinds)
 	if err := checkNames("kinds", &in.Kinds, maxNames); err != nil {
 		return err
 	}
@@ -80,8 +87,15 @@ func (in *ListLedger) prepare() error {
 			return ErrInvalid.Errorf("the ledger has no kind %s: the nearest is %q", quote(kind), Nearest(kind, known))
 		}
 	}
-	return cmp.Or(optionalName("subject", in.Subject), checkPage(in.After, &in.Limit))
+	return cmp.Or(optionalName("subject", in.Subject), checkPage(string(in.After), &in.Limit))
 }
+
+// GetCheckpoint is the input of ledger.checkpoint.
+type GetCheckpoint struct {
+	Stale bool `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+}
+
+func (*GetCheckpoint) prepare() error { return nil }
 
 // Checkpoint is the head of a ledger's tree at one size. The note says all that
 // the other fields do, under the swarm's signature.

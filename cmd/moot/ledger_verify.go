@@ -115,7 +115,7 @@ moot ledger audit --checkpoint monday.checkpoint --json > tuesday.checkpoint`)
 	cmd.Long = "\n\nIt fetches a proof of a few hashes, and no entries. With --json it prints the new checkpoint."
 	return a.asClient(a.againstCheckpoint(cmd, func(kept contracts.Checkpoint, _ []string) error {
 		return a.connected(cmd, func(ctx context.Context, c *client.Client) error {
-			now, err := c.LedgerCheckpoint(ctx, contracts.Empty{})
+			now, err := c.LedgerCheckpoint(ctx, contracts.GetCheckpoint{})
 			if err != nil {
 				return err
 			}

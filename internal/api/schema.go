@@ -75,6 +75,8 @@ func (c *catalog) describe(t reflect.Type, way direction) *schema {
 	case reflect.TypeFor[contracts.Cost]():
 		c.named["Cost"] = &schema{Description: "A decimal number, which is compared exactly.", AnyOf: []*schema{{Type: "number"}, {Type: "string"}}}
 		return refTo("Cost")
+	case reflect.TypeFor[contracts.LedgerCursor]():
+		return c.span("LedgerCursor", `An entry's seq, as a number or a string.`)
 	case reflect.TypeFor[contracts.When]():
 		return c.span("When", `An RFC 3339 time, or a duration from now: "5m", "2d", or a number of seconds.`)
 	}

@@ -22,7 +22,7 @@ func TestACheckpointFromOneNodeHoldsForAnExportFromAnotherAfterAnElection(t *tes
 	s := harness.Start(t, 3)
 	leader, others := s.Leader()
 	must(s.Client().Caller().CallAll(t.Context(), decisions(700)))(t)
-	kept := must(s.Client(leader).LedgerCheckpoint(t.Context(), contracts.Empty{}))(t)
+	kept := must(s.Client(leader).LedgerCheckpoint(t.Context(), contracts.GetCheckpoint{}))(t)
 	leader.Kill()
 	c := s.Client(others...)
 	must(c.Caller().CallAll(t.Context(), decisions(700)))(t)

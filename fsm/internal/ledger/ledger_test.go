@@ -53,7 +53,7 @@ func call[In, Out any](b book, read func(*store.Tx, *ops.Call, *In) (*Out, error
 }
 
 func (b book) signed() contracts.Checkpoint {
-	c := call(b, checkpoint, contracts.Empty{})
+	c := call(b, checkpoint, contracts.GetCheckpoint{})
 	b.must(proof.Sign(c, "moot/test", ed25519.NewKeyFromSeed(make([]byte, 32))))
 	return *c
 }
@@ -105,7 +105,7 @@ func TestFiltersAndPagesGiveWhatAScanWould(t *testing.T) {
 				for _, e := range page.Items {
 					got = append(got, e.Seq)
 				}
-				if in.After = page.Next; in.After == "" {
+				if in.After = contracts.LedgerCursor(page.Next); in.After == "" {
 					break
 				}
 			}

@@ -15,7 +15,7 @@ const none = math.MaxUint64
 
 // list reads only the entries that it shows, whatever the filter.
 func list(tx *store.Tx, _ *ops.Call, in *contracts.ListLedger) (*contracts.Page[contracts.LedgerEntry], error) {
-	after, err := strconv.ParseUint(cmp.Or(in.After, "0"), 10, 62)
+	after, err := strconv.ParseUint(string(cmp.Or(in.After, "0")), 10, 62)
 	if err != nil {
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q: give an entry's seq, or the next of the page before", in.After)
 	}

@@ -52,7 +52,7 @@ func (t tree) ReadHashes(indexes []int64) ([]tlog.Hash, error) {
 }
 
 // checkpoint leaves the rest of the origin, and the signature, to the node.
-func checkpoint(tx *store.Tx, c *ops.Call, _ *contracts.Empty) (*contracts.Checkpoint, error) {
+func checkpoint(tx *store.Tx, c *ops.Call, _ *contracts.GetCheckpoint) (*contracts.Checkpoint, error) {
 	out := &contracts.Checkpoint{Origin: c.Caller.Domain, Size: size(tx), Edge: []string{}}
 	for end, last := uint64(0), max(out.Size, 1)-1; end < last; {
 		level := bits.Len64(last-end) - 1
