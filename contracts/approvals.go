@@ -61,7 +61,7 @@ type DecideApproval struct {
 	PlanHash string   `json:"plan_hash" help:"The hash of the plan that you have seen."`
 	Reason   string   `json:"reason,omitzero" help:"Why."`
 	Uses     *int     `json:"uses,omitzero" help:"How often it may be used (1; 0 is unlimited). More than once makes it a standing approval."`
-	ValidFor Duration `json:"valid_for,omitzero" help:"How long it lasts once approved (one use: until the request expires; standing: until revoked)."`
+	ValidFor Duration `json:"valid_for,omitzero" nonzero:"a duration such as 30d" help:"How long it lasts once approved (one use: until the request expires; standing: until revoked)."`
 }
 
 func (in *DecideApproval) prepare() error {

@@ -23,10 +23,32 @@ func (o *Operation) Decode(data []byte) (Input, error) {
 	if err := decodeObject(data, in); err != nil {
 		return nil, err
 	}
+	if err := o.refuseZeros(data, in); err != nil {
+		return nil, err
+	}
 	if err := in.prepare(); err != nil {
 		return nil, err
 	}
 	return in, nil
+}
+
+// refuseZeros is for fields whose default would be far from what a zero asks
+// for: an interval of 0 would watch nothing, and a validity of 0 last for ever.
+func (o *Operation) refuseZeros(data []byte, in Input) error {
+	if len(o.nonzero) == 0 {
+		return nil
+	}
+	var given map[string]jsontext.Value
+	if err := decodeObject(data, &given); err != nil {
+		return err
+	}
+	for _, field := range o.nonzero {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if text, ok := given[name]; ok && text.Kind() != 'n' && reflect.ValueOf(in).Elem().FieldByIndex(field.Index).IsZero() {
+			return ErrInvalid.Errorf("%s is 0: give %s, or leave it out", name, field.Tag.Get("nonzero"))
+		}
+	}
+	return nil
 }
 
 // DecodeBatch reads the body of a batch. The inputs are left to

@@ -20,6 +20,11 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		code      contracts.Code
 		says      string
 	}{
+		{"schedule.put", `{"name":"n","subject":"s","trigger":"cron","expected_interval":"0s"}`, contracts.ErrInvalid, "expected_interval is 0: give 1s to 366d"},
+		{"schedule.put", `{"name":"n","subject":"s","trigger":"cron","expected_interval":null,"grace_factor":0.0}`, contracts.ErrInvalid, "grace_factor is 0"},
+		{"gate.set", `{"approvals":0}`, contracts.ErrInvalid, "approvals is 0"},
+		{"gate.set", `{"expires":0}`, contracts.ErrInvalid, "expires is 0"},
+		{"approval.decide", `{"uses":0,"valid_for":0}`, contracts.ErrInvalid, "valid_for is 0"},
 		{"task.submit", ``, "invalid", "request_type is missing"},
 		{"task.submit", `[1]`, "invalid", "must be a JSON object"},
 		{"task.submit", `{"request_type":"a"`, "invalid", "ends too early"},

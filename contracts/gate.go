@@ -43,10 +43,10 @@ type Gate struct {
 
 // SetGate is the input of gate.set. It gives the whole gate.
 type SetGate struct {
-	Approvals   int      `json:"approvals,omitzero" help:"How many people must approve (1, at most 10)."`
+	Approvals   int      `json:"approvals,omitzero" nonzero:"1 to 10" help:"How many people must approve (1, at most 10)."`
 	AllowSelf   bool     `json:"allow_self,omitzero" help:"Let the requester be one of them."`
 	Independent bool     `json:"independent,omitzero" help:"Keep out the creator of the requesting agent, and the plan's last editor."`
-	Expires     Duration `json:"expires,omitzero" help:"How long a request has to be approved and used (24h)."`
+	Expires     Duration `json:"expires,omitzero" nonzero:"people time to decide" help:"How long a request has to be approved and used (24h)."`
 }
 
 func (in *SetGate) prepare() error {

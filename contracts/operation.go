@@ -5,7 +5,8 @@
 // An operation is declared here once. Its route, OpenAPI entry, permission
 // check and metrics label all come from that declaration. The help tag of a
 // field is its documentation everywhere, and an input field is required unless
-// its JSON tag says omitzero.
+// its JSON tag says omitzero. A zero then stands for the default, unless a
+// nonzero tag says what to give instead.
 package contracts
 
 import (
@@ -36,6 +37,7 @@ type Operation struct {
 	input, output reflect.Type
 	newInput      func() Input
 	staleField    []int
+	nonzero       []reflect.StructField
 }
 
 type trait uint16
@@ -73,6 +75,11 @@ func declare[In, Out any, P interface {
 	}
 	if field, ok := op.input.FieldByName("Stale"); ok {
 		op.staleField = field.Index
+	}
+	for field := range op.input.Fields() {
+		if field.Tag.Get("nonzero") != "" {
+			op.nonzero = append(op.nonzero, field)
+		}
 	}
 	if _, ok := op.newInput().(waiter); ok {
 		op.traits |= waits

@@ -38,8 +38,8 @@ type PutSchedule struct {
 	Subject          string          `json:"subject" help:"Who does the work: a name in the graph, such as an agent's."`
 	Trigger          Trigger         `json:"trigger" help:"What is meant to fire it: cron, event or manual."`
 	CadenceSpec      string          `json:"cadence_spec,omitzero" help:"When it runs, as any text. It is for people, and never parsed."`
-	ExpectedInterval Duration        `json:"expected_interval,omitzero" help:"How often the subject should be seen, 1s to 366d. Without it the schedule never misses."`
-	GraceFactor      float64         `json:"grace_factor,omitzero" help:"How many intervals of silence make a miss (2; 1 to 10)."`
+	ExpectedInterval Duration        `json:"expected_interval,omitzero" nonzero:"1s to 366d" help:"How often the subject should be seen, 1s to 366d. Without it the schedule never misses."`
+	GraceFactor      float64         `json:"grace_factor,omitzero" nonzero:"1 to 10" help:"How many intervals of silence make a miss (2; 1 to 10)."`
 	Status           ScheduleStatus  `json:"status,omitzero" help:"active (the default), paused or retired."`
 	RequestType      string          `json:"request_type,omitzero" help:"The type of the task that a fire submits. Without it the schedule is only watched."`
 	FormatVersion    int             `json:"format_version,omitzero" help:"The version of the payload's format (1)."`
