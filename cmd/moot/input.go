@@ -225,6 +225,12 @@ func (in *input) take(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if len(args) > 0 {
+		for _, f := range in.fields {
+			// Such a flag leaves the word behind it to the arguments.
+			if flag := cmd.Flag(f.flagName()); flag != nil && flag.NoOptDefVal != "" && slices.Equal(f.texts, []string{flag.NoOptDefVal}) {
+				return invalid("%q is one argument too many: write %q, and any value of --%s as --%[3]s=VALUE", args[0], usageOf(cmd), flag.Name)
+			}
+		}
 		return invalid("%q is one argument too many: write %q, and put JSON in single quotes", args[0], usageOf(cmd))
 	}
 	if f := in.field("fence"); f != nil && len(f.texts) == 0 && inherited(cmd, wrap.FenceVariable) != "" {

@@ -38,6 +38,9 @@ type invocation struct {
 func (a *app) define(op *contracts.Operation, v verb) *invocation {
 	call := &invocation{Command: command(v.use, op.Help(), v.example)}
 	call.Args, call.Annotations = cobra.ArbitraryArgs, map[string]string{operationKey: op.Name()}
+	if _, own, _ := strings.Cut(op.Name(), "."); own != call.Name() && strings.ReplaceAll(own, "_", "-") == call.Name() {
+		call.Aliases = []string{own}
+	}
 	call.input = defineInput(call.Command, op, strings.Fields(v.positional))
 	call.Long = op.Help()
 	for i, name := range call.input.positional {

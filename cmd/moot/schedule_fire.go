@@ -34,6 +34,9 @@ moot schedule fire nightly --approval-id 1-9f86d081`})
 	call.Flag("wait").NoOptDefVal = untilDecided
 	call.Flag("wait").Usage = "Wait for the decision, and then fire. --wait=1h gives up after that long."
 	call.RunE = func(_ *cobra.Command, args []string) error {
+		if err := call.prepare(args); err != nil {
+			return err
+		}
 		wait := call.input.field("wait")
 		waits, patience := len(wait.texts) > 0, contracts.Duration(math.MaxInt64)
 		if waits && wait.texts[0] != untilDecided {
@@ -43,9 +46,6 @@ moot schedule fire nightly --approval-id 1-9f86d081`})
 			}
 		}
 		wait.texts = nil
-		if err := call.prepare(args); err != nil {
-			return err
-		}
 		_, input, err := call.input.encode()
 		if err != nil {
 			return err
