@@ -83,6 +83,11 @@ func TestTraceContextIsPassedOnWithoutAnExport(t *testing.T) {
 		})
 	}
 	merged.Wait()
+	must(c.GateSet(t.Context(), contracts.SetGate{}))(t)
+	must(c.ApprovalRequest(client.WithTraceParent(t.Context(), someParent), contracts.RequestApproval{Action: "a", Plan: []byte("1")}))(t)
+	if asked := must(c.EventList(t.Context(), contracts.ListEvents{Types: []string{"approval.requested"}}))(t).Items[0]; asked.TraceID != someTrace {
+		t.Errorf("a request for approval is in the trace %q", asked.TraceID)
+	}
 	replies := must(c.Caller().CallAll(t.Context(), []contracts.Call{{Op: "swarm.ca", TraceParent: someParent}, {Op: "swarm.ca"}}))(t)
 	if replies[0].TraceParent != someParent || replies[1].TraceParent != "" {
 		t.Errorf("a batch got the spans %q and %q", replies[0].TraceParent, replies[1].TraceParent)

@@ -50,7 +50,7 @@ func openUnder(tx *store.Tx, c *ops.Call, gate terms, r Request) (*approval, err
 	tallies.Put(tx, nil, y)
 	a := &approval{
 		seq: y.last, id: newID(y.last, c.Seed), status: contracts.GatePending, action: r.Action, hash: hash, requester: requester, subject: r.Subject,
-		gate: gate, uses: 1, requestedAt: tx.Now, expiresAt: tx.Now + gate.expires, task: r.Task, traceID: r.TraceID,
+		gate: gate, uses: 1, requestedAt: tx.Now, expiresAt: tx.Now + gate.expires, task: r.Task, traceID: cmp.Or(r.TraceID, c.Trace.TraceID()),
 	}
 	for _, name := range []string{access.Creator(tx, requester), r.Editor} {
 		if gate.independent && name != "" {

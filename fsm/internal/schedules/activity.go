@@ -95,7 +95,7 @@ func Follow(tx *store.Tx, e store.Event) error {
 		s.rewatch(tx)
 	case tasks.RunFailed:
 		s := load(tx, e.Subject)
-		s.fail(tx, e.Principal, finding{request: e.Task})
+		s.fail(tx, e.Principal, finding{request: e.Task, traceID: e.TraceID})
 		s.save(tx)
 	case tasks.RunSucceeded:
 		s := load(tx, e.Subject)

@@ -22,7 +22,7 @@ func askPut(tx *store.Tx, c *ops.Call, in *contracts.PutSchedule) *ops.Question 
 	return terms.Request(in.RequestType).Ask(tx, c, in.FormatVersion, payloadField, in.RequestPayload)
 }
 
-func put(tx *store.Tx, c *ops.Call, in *contracts.PutSchedule) (_ *store.Ref, err error) {
+func put(tx *store.Tx, c *ops.Call, in *contracts.PutSchedule) (_ *schedule, err error) {
 	wanted := declaration{
 		subject: in.Subject, trigger: in.Trigger, status: in.Status, interval: ops.Micros(in.ExpectedInterval),
 		grace: int64(math.Round(in.GraceFactor * 1000)), requestType: in.RequestType, formatVersion: in.FormatVersion,
@@ -34,7 +34,7 @@ func put(tx *store.Tx, c *ops.Call, in *contracts.PutSchedule) (_ *store.Ref, er
 	}
 	was, sameText := s.declaration, *s.text(tx) == *t
 	if wanted == was && sameText {
-		return &store.Ref{ID: s.name}, nil
+		return s.receipt(tx), nil
 	}
 	// No later contract keeps a schedule from being paused or retired as it is.
 	stops := wanted.status != contracts.ScheduleActive && sameText && wanted.requestType == was.requestType
@@ -58,7 +58,15 @@ func put(tx *store.Tx, c *ops.Call, in *contracts.PutSchedule) (_ *store.Ref, er
 	ledger.Append(tx, contracts.LedgerSchedulePut, s.owner, s.name,
 		ops.Object{}.Number("revision", int64(s.revision)).Text("status", string(s.status)).Text("plan_hash", s.hash))
 	s.followChange(tx, was)
-	return &store.Ref{ID: s.name}, nil
+	return s.receipt(tx), nil
+}
+
+// receipt is the schedule as a put leaves it. A repeat must not get the hash of a
+// plan that somebody else has put since, which its caller might then approve.
+func (s *schedule) receipt(tx *store.Tx) *schedule {
+	left := *s
+	left.catchUp(tx)
+	return &left
 }
 
 // mayRequest decides whether the call's account could submit a schedule's task.

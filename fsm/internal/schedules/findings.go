@@ -34,6 +34,7 @@ type finding struct {
 	lastSeen             int64
 	request              string
 	exitStatus           int
+	traceID              string // of the request, for its event; not stored
 }
 
 func (f *finding) Fields(c *store.Codec) {
@@ -85,7 +86,9 @@ func (s *schedule) report(tx *store.Tx, place *uint64, by string, f finding) {
 	if f.exitStatus != 0 {
 		payload = payload.Number("exit_status", int64(f.exitStatus))
 	}
-	tx.Emit(store.Event{Type: contracts.EventFindingReported.Name(), Subject: f.id(), Principal: by, Task: f.request, CauseRef: f.request, Payload: payload.String()})
+	tx.Emit(store.Event{
+		Type: contracts.EventFindingReported.Name(), Subject: f.id(), Principal: by, TraceID: f.traceID, Task: f.request, CauseRef: f.request, Payload: payload.String(),
+	})
 }
 
 // resolve ends the finding in one of a schedule's places, if there is one. The

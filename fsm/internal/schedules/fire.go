@@ -109,7 +109,7 @@ func askStanding(tx *store.Tx, c *ops.Call, in *contracts.NameSchedule) (*outcom
 func (f *firing) open(requester string) (_ *outcome, err error) {
 	f.approval, err = approvals.Open(f.tx, f.c, approvals.Request{
 		Action: contracts.ActionFireSchedule, Plan: f.s.plan(f.s.text(f.tx)), Summary: f.summary(),
-		Subject: f.s.name, Editor: f.s.owner, Requester: requester, TraceID: f.c.Trace.TraceID(),
+		Subject: f.s.name, Editor: f.s.owner, Requester: requester,
 	})
 	if errors.Is(err, contracts.ErrOverloaded) {
 		return f.refuse(tooManyApprovals)
@@ -175,7 +175,7 @@ func (f *firing) refuse(why refusal) (*outcome, error) {
 
 // record never fails. It has the shape of a handler's result.
 func (f *firing) record(op contracts.OpStatus) (*outcome, error) {
-	f.op = op
+	f.op, f.slotsOwn = op, f.l.asked != "" && f.l.asked == f.approval
 	detail := f.s.detail(op, f.gate).Text("caller", f.c.Caller.Account).TextIfAny("approval_id", f.approval).
 		TextIfAny("slot", f.slot).TextIfAny("request_id", f.request).TextIfAny("reason", string(f.refusal))
 	if f.duplicate {

@@ -1,6 +1,8 @@
 package schedules
 
 import (
+	"fmt"
+
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
@@ -33,6 +35,7 @@ type outcome struct {
 	approval, hash, request, slot string
 	duplicate                     bool
 	refusal                       refusal
+	slotsOwn                      bool // the slot asked for the approval
 }
 
 func (o *outcome) Fields(c *store.Codec) {
@@ -45,6 +48,7 @@ func (o *outcome) Fields(c *store.Codec) {
 	store.String(c, 7, &o.slot)
 	store.Bool(c, 8, &o.duplicate)
 	store.String(c, 9, &o.refusal)
+	store.Bool(c, 10, &o.slotsOwn)
 }
 
 // asOwner gives a call by the schedule's owner, or nil if no task may run as that account.
@@ -100,9 +104,17 @@ func showOutcome[In any](tx *store.Tx, c *ops.Call, _ *In, o *outcome) (*contrac
 		OpStatus: o.op, GateStatus: o.gate, ApprovalID: o.approval, PlanHash: o.hash, RequestID: o.request, Slot: o.slot, Duplicate: o.duplicate,
 	}
 	if o.op == contracts.OpDenied {
-		out.Reason = contracts.AsError(approvals.Refusal(o.approval, o.gate)).Detail
+		out.Reason = o.denial()
 	}
 	return out, nil
+}
+
+// denial does not tell a slot to ask again, where it would get the same answer.
+func (o *outcome) denial() string {
+	if o.slotsOwn && o.gate != contracts.GatePending && o.gate != contracts.GatePlanChanged {
+		return fmt.Sprintf("approval %s has the status %s, and the slot %q has no other: fire with another slot to ask again", o.approval, o.gate, o.slot)
+	}
+	return contracts.AsError(approvals.Refusal(o.approval, o.gate)).Detail
 }
 
 func (o *outcome) explain(tx *store.Tx, c ops.Call) error {

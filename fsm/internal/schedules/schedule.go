@@ -21,7 +21,7 @@ import (
 
 // Register adds the area's operations.
 func Register(r *ops.Registry, submitter tasks.Submitter) {
-	ops.Write(r, contracts.SchedulePut, put, showSaved[contracts.PutSchedule])
+	ops.Write(r, contracts.SchedulePut, put, showPut)
 	ops.Write(r, contracts.ScheduleRotate, rotate, showSaved[contracts.NameSchedule])
 	ops.Write(r, contracts.ScheduleFire, dispatcher(submitter).fire, showOutcome[contracts.FireSchedule])
 	ops.Write(r, contracts.ScheduleAsk, askStanding, showOutcome[contracts.NameSchedule])

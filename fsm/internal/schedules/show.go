@@ -9,11 +9,14 @@ import (
 // frameSize bounds the names, numbers, times and URL of a schedule as JSON.
 const frameSize = 4096
 
-// show has the domain and the ping id in the URL's place. The node that took the
-// call makes the URL of them.
 func (s *schedule) show(tx *store.Tx, p *ops.Principal) contracts.Schedule {
-	t := s.text(tx)
 	s.catchUp(tx)
+	return s.showWith(tx, p, s.text(tx))
+}
+
+// showWith has the domain and the ping id in the URL's place. The node that took
+// the call makes the URL of them.
+func (s *schedule) showWith(tx *store.Tx, p *ops.Principal, t *text) contracts.Schedule {
 	out := contracts.Schedule{
 		Name: s.name, Subject: s.subject, Trigger: s.trigger, CadenceSpec: t.cadence, ExpectedInterval: s.expectedInterval(),
 		GraceFactor: s.graceFactor(), Status: s.status, RequestType: s.requestType, Owner: s.owner, Revision: s.revision,
@@ -52,6 +55,10 @@ func (s *schedule) health() contracts.Health {
 		return contracts.HealthOK
 	}
 	return contracts.HealthUnknown
+}
+
+func showPut(tx *store.Tx, c *ops.Call, in *contracts.PutSchedule, s *schedule) (*contracts.OneSchedule, error) {
+	return &contracts.OneSchedule{Schedule: s.showWith(tx, &c.Caller, &text{in.CadenceSpec, string(in.RequestPayload)})}, nil
 }
 
 func showSaved[In any](tx *store.Tx, c *ops.Call, _ *In, saved *store.Ref) (*contracts.OneSchedule, error) {

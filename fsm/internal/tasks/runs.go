@@ -15,7 +15,7 @@ const (
 
 func (t *task) tellSchedule(tx *store.Tx, eventType, principal string) {
 	if t.schedule != "" {
-		tx.Emit(store.Event{Type: eventType, Subject: t.schedule, Principal: principal, Task: t.id})
+		tx.Emit(store.Event{Type: eventType, Subject: t.schedule, Principal: principal, TraceID: t.traceID, Task: t.id})
 	}
 }
 
