@@ -1,6 +1,8 @@
 package invariants
 
 import (
+	"strings"
+
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/test/faults/history"
 )
@@ -12,8 +14,9 @@ func checkErrors(h history.History, report Report) {
 		case contracts.ErrInternal, contracts.ErrInvalid, contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrKeyReused, contracts.ErrTooLarge:
 			report("%v: %s", c, c.Err.Detail)
 		case contracts.ErrNotFound:
-			// Workloads read only tasks whose submit was acknowledged.
-			if c.Op != contracts.StateGet.Name() && c.Op != contracts.LockBreak.Name() {
+			// Workloads read only tasks whose submit was acknowledged. A claim may name a member that has just left.
+			left := c.Op == contracts.TaskClaim.Name() && strings.Contains(c.Err.Detail, "has no member")
+			if !left && c.Op != contracts.StateGet.Name() && c.Op != contracts.LockBreak.Name() {
 				report("%v: %s", c, c.Err.Detail)
 			}
 		}

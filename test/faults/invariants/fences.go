@@ -15,13 +15,14 @@ type grant struct {
 	fence uint64
 	term  time.Duration
 	task  string // empty for a lock
+	shown contracts.Task
 }
 
 // grantsOf lists the grants by fence.
 func grantsOf(h history.History) (grants []grant) {
 	claimed := func(call history.Call, in *contracts.ClaimTasks, out *contracts.Claimed) {
 		for _, task := range out.Tasks {
-			grants = append(grants, grant{call, task.Fence, time.Duration(in.Lease), task.Request.RequestID})
+			grants = append(grants, grant{call, task.Fence, time.Duration(in.Lease), task.Request.RequestID, task})
 		}
 	}
 	for _, c := range history.Of(h, contracts.TaskClaim) {

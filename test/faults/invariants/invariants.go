@@ -28,6 +28,7 @@ func All() []Invariant {
 		{"one result", checkResults},
 		{"rising fences", new(fences).check},
 		{"full terms", checkTerms},
+		{"each unit once", checkCapacity},
 		{"nothing lost later", new(keepsakes).check},
 		{"each event once", checkEvents},
 		{"each approval once", checkApprovals},

@@ -67,7 +67,7 @@ func (h *Host) launch(name string, args ...string) {
 	defer out.Close()
 	h.logStart = harness.Must(out.Stat())(t).Size()
 	cmd := exec.Command("nsenter", slices.Concat([]string{"--net=/run/netns/" + h.Name, program(name)}, args,
-		[]string{"--data", h.Data, "--name", h.Name, "--http", h.addr() + ":7400", "--http-plain", "--cluster", h.addr() + ":7401"})...)
+		[]string{"--data", h.Data, "--name", h.Name, "--http", h.addr() + ":7400", "--http-plain", "--capacity", "gpu=2", "--cluster", h.addr() + ":7401"})...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + h.lab.Dir}, out, out
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Start(); err != nil {

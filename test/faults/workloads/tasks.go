@@ -53,9 +53,11 @@ func work(c *Caller) {
 	}
 }
 
-func settleTasks(c *Caller) error {
-	kind := c.Name("task", 0)
-	claimed, _ := Do(c, contracts.TaskClaim, claim(c, 50, 0))
+func settleTasks(c *Caller) error { return finishTasks(c, claim(c, 50, 0)) }
+
+func finishTasks(c *Caller, in contracts.ClaimTasks) error {
+	kind := in.Types[0]
+	claimed, _ := Do(c, contracts.TaskClaim, in)
 	for _, task := range claimed.Tasks {
 		_, _ = Do(c, contracts.TaskComplete, contracts.CompleteTask{Fence: task.Fence, ResultPayload: c.Payload()})
 	}

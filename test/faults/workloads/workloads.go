@@ -31,6 +31,8 @@ type Workload struct {
 var all = []Workload{
 	{"submit", 2, submit, nil},
 	{"work", 5, work, settleTasks},
+	{"needs", 1, askForGPUs, nil},
+	{"gpu", 3, useGPUs, settleGPUs},
 	{"lock", 6, lock, settleLocks},
 	{"state", 6, useState, settleState},
 	{"probe", 1, probe, nil},
