@@ -9,6 +9,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/reputation"
+	"github.com/moot/moot/fsm/internal/store"
 )
 
 // market is a swarm whose two domains share the GPUs of two members.
@@ -151,5 +154,52 @@ func TestCapacityIsNeverOverbookedAndAlwaysFreed(t *testing.T) {
 	})
 	if granted < 100 {
 		t.Errorf("only %d units were granted, so little was tested", granted)
+	}
+}
+
+func TestAnAccountInQuarantineNeitherBidsNorWins(t *testing.T) {
+	s := startSwarm(t)
+	s.do("ann", "task.submit", `{"request_type": "a", "request_id": "x", "bidding": "1s"}`)
+	s.do("bob", "task.bid", `{"request_id": "x", "cost": 1}`)
+	s.do("eve", "task.bid", `{"request_id": "x", "cost": 2}`)
+	must(t, s.m.store.Update(s.m.Applied()+1, func(tx *store.Tx) error {
+		for range access.EachDomain(tx) {
+			tx.Now = s.now
+			reputation.Quarantine(tx, reputation.Account("bob"), "agent:bob", "a proposal")
+		}
+		return nil
+	}))
+	if refused := s.call(s.command("bob", "task.bid", `{"request_id": "x", "cost": 0}`)).Err; refused == nil || refused.Code != contracts.ErrQuarantined {
+		t.Errorf("the bid got %v", refused)
+	}
+	s.advance(time.Second)
+	if award := s.do("ann", "task.get", `{"request_id": "x"}`).(*contracts.OneTask).Task.Auction.Award; award.Account != "eve" {
+		t.Errorf("the award is %+v", award)
+	}
+}
+
+// BenchmarkClaimPastTasksThatDoNotFit should take as long with either backlog.
+func BenchmarkClaimPastTasksThatDoNotFit(b *testing.B) {
+	for _, backlog := range []int{100, 100_000} {
+		b.Run(fmt.Sprint(backlog), func(b *testing.B) {
+			m, err := Open(Config{Dir: b.TempDir()})
+			must(b, err)
+			defer m.Close()
+			s := newSwarm(b, m)
+			s.apply(AdmitMember(Member{ID: "id", Name: "ash", Capacity: map[string]int{"gpu": 1}}, ""))
+			var submits []Command
+			for i := range 100 {
+				submits = append(submits, s.command("ann", "task.submit", fmt.Sprintf(`{"request_type": "a", "needs": {"resources": {"gpu": %d}}}`, 2+i%10)))
+			}
+			for range backlog / len(submits) {
+				s.apply(submits...)
+			}
+			claim := s.command("bob", "task.claim", `{"types": ["a"], "member": "ash"}`)
+			for s.apply(claim); b.Loop(); {
+				if result, _ := m.Probe(claim, s.now); len(result.WaitOn) == 0 {
+					b.Fatalf("the claim need not wait: %v", result.Err)
+				}
+			}
+		})
 	}
 }
