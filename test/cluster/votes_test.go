@@ -75,7 +75,7 @@ func TestFiveMembersVoteByTheirOwnPolicies(t *testing.T) {
 		s.Join(s.flags(name)...)
 	}
 	s.AwaitVoters(5)
-	s.key = must(s.Client().LedgerCheckpoint(t.Context(), contracts.Empty{}))(t).Key
+	s.key = must(s.Client().LedgerCheckpoint(t.Context(), contracts.GetCheckpoint{}))(t).Key
 	// The steps share the swarm, whose processes belong to this test.
 	for _, step := range []func(*testing.T){s.acceptAndReject, s.rivals, s.reload, s.election, s.membersDown} {
 		step(t)
