@@ -2,6 +2,7 @@ package fsm
 
 import (
 	"encoding/binary"
+	"errors"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -30,7 +31,13 @@ func (m *Machine) write(tx *store.Tx, memo *memo, c *Command, answer bool) Resul
 	)
 	err := tx.Try(func() (err error) {
 		if !c.System {
-			if call.Caller, err = authorize(tx, &memo.Memo, c, h.Op); err != nil {
+			call.Caller, err = authorize(tx, &memo.Memo, c, h.Op)
+			if h.Denied != nil && errors.Is(err, contracts.ErrDenied) && tx.Domain() != store.Swarm {
+				h.Denied(tx, call, c.Input)
+				refused = err
+				return nil
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -29,6 +29,8 @@ type Handler struct {
 	Run        func(*store.Tx, *Call, contracts.Input) (store.Record, error)
 	Answer     func(*store.Tx, *Call, contracts.Input, store.Record) (contracts.Output, error)
 	NewReceipt func() store.Record
+	// Denied, if not nil, records a call that the caller's role or token did not allow.
+	Denied func(*store.Tx, *Call, contracts.Input)
 	// Linger is nil unless the write, once done, waits for what it has begun.
 	Linger func(*store.Tx, store.Record) []store.WaitKey
 	// Ask is nil unless the leader may have to check something first.
@@ -94,6 +96,12 @@ func Write[In, Out, R any, P store.Ptr[R]](r *Registry, op contracts.Op[In, Out]
 // what to wait on, or nothing when the wait is over. It must not write.
 func Linger[In, Out, R any, P store.Ptr[R]](r *Registry, op contracts.Op[In, Out], until func(*store.Tx, P) []store.WaitKey) {
 	r.handlers[op.Name()].Linger = func(tx *store.Tx, receipt store.Record) []store.WaitKey { return until(tx, receipt.(P)) }
+}
+
+// OnDenied has a write put on record the calls that authorization refuses to an
+// account of the domain. They are refused all the same.
+func OnDenied[In, Out any](r *Registry, op contracts.Op[In, Out], record func(*store.Tx, *Call, *In)) {
+	r.handlers[op.Name()].Denied = func(tx *store.Tx, c *Call, in contracts.Input) { record(tx, c, any(in).(*In)) }
 }
 
 // System registers a command that only nodes propose. It has no idempotency

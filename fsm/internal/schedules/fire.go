@@ -87,6 +87,16 @@ func (d dispatcher) fire(tx *store.Tx, c *ops.Call, in *contracts.FireSchedule) 
 	return f.record(contracts.OpDenied)
 }
 
+// recordDenied is for a fire by an account or a token that may not fire.
+func recordDenied(tx *store.Tx, c *ops.Call, in *contracts.FireSchedule) {
+	if f, err := begin(tx, c, in); err == nil {
+		if !approvals.HasGate(tx) {
+			f.gate = contracts.GateNone
+		}
+		_, _ = f.refuse(notAllowed)
+	}
+}
+
 // askStanding asks for the owner, who wrote the plan. So another admin can give
 // the approval in one step, and the owner cannot unless the gate allows that.
 func askStanding(tx *store.Tx, c *ops.Call, in *contracts.NameSchedule) (*outcome, error) {

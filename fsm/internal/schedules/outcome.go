@@ -17,6 +17,7 @@ type refusal string
 
 const (
 	noGate           refusal = "no_gate"
+	notAllowed       refusal = "not_allowed"
 	paused           refusal = "paused"
 	retired          refusal = "retired"
 	noDispatcher     refusal = "no_dispatcher"

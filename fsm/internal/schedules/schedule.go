@@ -25,6 +25,7 @@ func Register(r *ops.Registry, submitter tasks.Submitter) {
 	ops.Write(r, contracts.ScheduleRotate, rotate, showSaved[contracts.NameSchedule])
 	ops.Write(r, contracts.ScheduleFire, dispatcher(submitter).fire, showOutcome[contracts.FireSchedule])
 	ops.Write(r, contracts.ScheduleAsk, askStanding, showOutcome[contracts.NameSchedule])
+	ops.OnDenied(r, contracts.ScheduleFire, recordDenied)
 	ops.Ask(r, contracts.SchedulePut, askPut)
 	ops.Ask(r, contracts.ScheduleFire, askFire)
 	ops.Read(r, contracts.ScheduleGet, get)
