@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -35,6 +37,12 @@ func run() error {
 	flag.StringVar(&cfg.HTTPAddr, "http", "", "the address of the API")
 	flag.StringVar(&cfg.ClusterAddr, "cluster", "", "the address of the cluster port")
 	flag.BoolVar(&cfg.HTTPPlain, "http-plain", false, "serve without TLS")
+	flag.Func("capacity", "the member's resource, as K=N", func(text string) error {
+		name, amount, _ := strings.Cut(text, "=")
+		units, err := strconv.Atoi(amount)
+		cfg.Capacity = map[string]int{name: units}
+		return err
+	})
 	file := flag.String("offset-file", "", "a file that holds a duration, such as -5m")
 	flag.Parse()
 
