@@ -115,10 +115,11 @@ func TestSigningBothWaysIsProvedAndQuarantines(t *testing.T) {
 				p, other := s.propose("owner", voter), s.propose("owner", voter)
 				for i, vote := range []contracts.Vote{contracts.VoteYes, contracts.VoteNo} {
 					if i == closedAfter {
-						s.send(p, "agent:owner", contracts.VoteNo, "")
+						_ = s.send(p, "agent:owner", contracts.VoteNo, "")
 					}
-					s.vote(p, voter, vote)
-					s.vote(p, voter, vote)
+					for range 2 {
+						_ = s.vote(p, voter, vote) // the ledger shows what came of it
+					}
 					if got := len(s.doubleVotes()); got != i {
 						t.Fatalf("the ledger has %d proofs after the vote %s", got, vote)
 					}

@@ -29,8 +29,8 @@ func findingsOf(t *testing.T, c *client.Client, schedule string) []contracts.Fin
 // pingAt calls a ping URL's path on a node, with no token.
 func pingAt(t *testing.T, n *harness.Node, method, url string, body []byte) int {
 	t.Helper()
-	path := url[strings.Index(url, contracts.PingPath):]
-	resp, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), method, n.URL()+path, bytes.NewReader(body)))(t))
+	_, rest, _ := strings.Cut(url, contracts.PingPath)
+	resp, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), method, n.URL()+contracts.PingPath+rest, bytes.NewReader(body)))(t))
 	if err != nil {
 		t.Fatal(err)
 	}

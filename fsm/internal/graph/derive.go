@@ -101,8 +101,9 @@ func (l *lineage) agentAbove(s *step) *step {
 // climb gives nil if the chain ends, lacks a span, or runs in a circle.
 func (l *lineage) climb(s *step, nearest map[uint64]*step, wanted func(*step) bool) (found *step) {
 	var path []uint64
-	for id, known := s.parent, false; id != 0; id = l.parent[id] {
-		if found, known = nearest[id]; known {
+	for id := s.parent; id != 0; id = l.parent[id] {
+		if earlier, known := nearest[id]; known {
+			found = earlier
 			break
 		}
 		nearest[id], path = nil, append(path, id)

@@ -82,7 +82,8 @@ func (a *Area) settle(tx *store.Tx, t *trace) (dropped int) {
 		retract(tx, s.edge, s.at)
 	}
 	for _, s := range without(after, before) {
-		seen, kept := once(s.at, contracts.SourceOTLP, 1), false
+		var kept bool
+		seen := once(s.at, contracts.SourceOTLP, 1)
 		if s.inferred {
 			seen, kept = guessed(s.at), a.guess(tx, s.edge, s.at)
 		} else {
