@@ -22,6 +22,9 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	}{
 		{"schedule.put", `{"name":"n","subject":"s","trigger":"cron","expected_interval":"0s"}`, contracts.ErrInvalid, "expected_interval is 0: give 1s to 366d"},
 		{"schedule.put", `{"name":"n","subject":"s","trigger":"cron","expected_interval":null,"grace_factor":0.0}`, contracts.ErrInvalid, "grace_factor is 0"},
+		{"proposal.propose", `{"value":1,"topic":"t","topic_ttl":0}`, contracts.ErrInvalid, "topic_ttl is 0"},
+		{"knowledge.list", `{"key":"a","prefix":"b"}`, contracts.ErrInvalid, "keep one"},
+		{"knowledge.search", `{}`, contracts.ErrInvalid, "query has no letter"},
 		{"gate.set", `{"approvals":0}`, contracts.ErrInvalid, "approvals is 0"},
 		{"gate.set", `{"expires":0}`, contracts.ErrInvalid, "expires is 0"},
 		{"approval.decide", `{"uses":0,"valid_for":0}`, contracts.ErrInvalid, "valid_for is 0"},

@@ -1,6 +1,7 @@
 package contracts
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
@@ -27,12 +28,24 @@ var (
 		"Bring back an earlier version of an item, as a new version.")
 )
 
+// Pieces is a list of any JSON. What is not a list is read as its only piece.
+type Pieces []json.RawMessage
+
+// UnmarshalJSON takes a list, or one piece.
+func (p *Pieces) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("[")) || string(data) == "null" {
+		return json.Unmarshal(data, (*[]json.RawMessage)(p))
+	}
+	*p = Pieces{bytes.Clone(data)}
+	return nil
+}
+
 // AssertKnowledge is the input of knowledge.assert.
 type AssertKnowledge struct {
-	Key         string            `json:"key" help:"What the value is about, such as db/primary."`
-	Value       json.RawMessage   `json:"value" help:"Any JSON, up to 1 MiB."`
-	Evidence    []json.RawMessage `json:"evidence,omitzero" help:"Why you hold it: a list of up to 100 pieces, each any JSON up to 16 KiB."`
-	BaseVersion uint64            `json:"base_version,omitzero" help:"The version that you have read and mean to replace. Without it another value is a conflict."`
+	Key         string          `json:"key" help:"What the value is about, such as db/primary."`
+	Value       json.RawMessage `json:"value" help:"Any JSON, up to 1 MiB."`
+	Evidence    Pieces          `json:"evidence,omitzero" help:"Why you hold it: one piece or a list of up to 100, each any JSON up to 16 KiB."`
+	BaseVersion uint64          `json:"base_version,omitzero" help:"The version that you have read and mean to replace. Without it another value is a conflict."`
 }
 
 func (in *AssertKnowledge) prepare() error {
@@ -75,6 +88,7 @@ func checkTier(field string, tier Tier) error {
 // ListKnowledge is the input of knowledge.list and knowledge.tiers.
 type ListKnowledge struct {
 	Prefix  string `json:"prefix,omitzero" help:"Only keys that start with this."`
+	Key     string `json:"key,omitzero" help:"Another name for prefix."`
 	Tier    Tier   `json:"tier,omitzero" help:"Only items of exactly this tier."`
 	MinTier Tier   `json:"min_tier,omitzero" help:"Only items of at least this tier: candidate, confirmed, approved, or usable for the domain's usable_tier."`
 	After   string `json:"after,omitzero" help:"The next of the page before."`
@@ -83,13 +97,18 @@ type ListKnowledge struct {
 }
 
 func (in *ListKnowledge) prepare() error {
+	if in.Key != "" && in.Prefix != "" {
+		return ErrInvalid.Errorf("key is another name for prefix, and both are given: keep one")
+	}
+	in.Prefix, in.Key = cmp.Or(in.Prefix, in.Key), ""
 	return cmp.Or(optionalName("prefix", in.Prefix), checkTier("tier", cmp.Or(in.Tier, TierCandidate)), checkMinTier(in.MinTier), checkPage(in.After, &in.Limit))
 }
 
 // SearchKnowledge is the input of knowledge.search. One call looks at a bounded
 // number of items, so a page that is short or empty may still have a next.
 type SearchKnowledge struct {
-	Query   string `json:"query" help:"Words, or parts of words, in any case and order."`
+	Query   string `json:"query,omitzero" help:"Words, or parts of words, in any case and order."`
+	Key     string `json:"key,omitzero" help:"Another name for query. One of the two is needed."`
 	Prefix  string `json:"prefix,omitzero" help:"Only keys that start with this."`
 	MinTier Tier   `json:"min_tier,omitzero" help:"Only items of at least this tier: candidate, confirmed, approved, or usable for the domain's usable_tier."`
 	After   string `json:"after,omitzero" help:"The next of the page before, which even an empty page may have."`
@@ -98,6 +117,10 @@ type SearchKnowledge struct {
 }
 
 func (in *SearchKnowledge) prepare() error {
+	if in.Key != "" && in.Query != "" {
+		return ErrInvalid.Errorf("key is another name for query, and both are given: keep one, or narrow the search with prefix")
+	}
+	in.Query, in.Key = cmp.Or(in.Query, in.Key), ""
 	if !strings.ContainsFunc(in.Query, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
 		return ErrInvalid.Errorf("query has no letter or digit: give words to look for, or use knowledge.list")
 	}

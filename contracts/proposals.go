@@ -26,7 +26,7 @@ var (
 type Propose struct {
 	Value    json.RawMessage `json:"value" help:"What is proposed, as any JSON up to 1 MiB."`
 	Topic    string          `json:"topic,omitzero" help:"The question that the value answers. Only one value is accepted for it."`
-	TopicTTL Duration        `json:"topic_ttl,omitzero" help:"How long an accepted value holds the topic (for ever)."`
+	TopicTTL Duration        `json:"topic_ttl,omitzero" nonzero:"at least 1ms" help:"How long an accepted value holds the topic (for ever)."`
 	Timeout  Duration        `json:"timeout,omitzero" help:"How long the voters have (10s; 10ms to 7d)."`
 	Voters   []string        `json:"voters,omitzero" help:"Who votes, as member:NAME or agent:NAME (all members)."`
 	Rule     Rule            `json:"rule,omitzero" help:"majority (the default), supermajority, unanimous or weighted."`

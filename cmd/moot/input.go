@@ -49,7 +49,7 @@ func kindOf(t reflect.Type) string {
 		return "time"
 	case reflect.TypeFor[[]string]():
 		return "list"
-	case reflect.TypeFor[[]json.RawMessage]():
+	case reflect.TypeFor[[]json.RawMessage](), reflect.TypeFor[contracts.Pieces]():
 		return "jsons"
 	}
 	switch t.Kind() {

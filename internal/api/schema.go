@@ -64,7 +64,7 @@ const (
 
 func (c *catalog) describe(t reflect.Type, way direction) *schema {
 	switch t {
-	case rawType:
+	case rawType, reflect.TypeFor[contracts.Pieces]():
 		return &schema{}
 	case reflect.TypeFor[time.Time]():
 		return &schema{Type: "string", Format: "date-time"}
