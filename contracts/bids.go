@@ -83,7 +83,7 @@ type PlaceBid struct {
 	RequestID string `json:"request_id" help:"The task."`
 	Cost      Cost   `json:"cost" help:"Any decimal number. The lowest wins."`
 	Worker    string `json:"worker,omitzero" help:"A label for the process. If given, only a claim with this worker collects the task."`
-	Member    string `json:"member,omitzero" help:"The member that the process runs on, which a task with needs asks for. If given, only a claim with this member collects the task."`
+	Member    string `json:"member,omitzero" help:"The member that the process runs on. If given, only a claim with this member collects the task."`
 }
 
 func (in *PlaceBid) prepare() error {

@@ -134,9 +134,9 @@ func AuctionDue(tx *store.Tx, id string) {
 // being cleared for it, while no other bidder could start it now.
 func (t *task) awaitsRoom(tx *store.Tx, d *deal) (waits bool) {
 	for _, m := range bookings.Members(tx) {
-		if m.Name == d.taker().member {
+		if m.Name == d.taker().member || d.taker().member == "" && m.Earmarked(tx, t.line(d)) {
 			waits = m.Earmarked(tx, t.line(d))
-		} else if m.Suits(&d.needs) && m.HasRoom(tx, &d.needs, "") && slices.ContainsFunc(d.bids, func(b bid) bool { return b.member == m.Name }) {
+		} else if m.Suits(&d.needs) && m.HasRoom(tx, &d.needs, "") && slices.ContainsFunc(d.bids, func(b bid) bool { return b.member == m.Name || b.member == "" }) {
 			return false
 		}
 	}

@@ -81,13 +81,11 @@ func placeBid(tx *store.Tx, c *ops.Call, in *contracts.PlaceBid) (*store.Count, 
 	return &store.Count{N: d.due}, nil
 }
 
-// checkMember refuses a bid that its bidder could never collect.
+// checkMember refuses a bid that its bidder could never collect. One that names
+// no member is collected on any that meets the needs.
 func (d *deal) checkMember(tx *store.Tx, id, member string) error {
-	if d.needs.None() {
+	if d.needs.None() || member == "" {
 		return nil
-	}
-	if member == "" {
-		return contracts.ErrInvalid.Errorf("task %q has needs, so a bid must say where it would run: give member", id)
 	}
 	m, err := bookings.Find(tx, member)
 	if err == nil && !m.Suits(&d.needs) {
@@ -118,7 +116,11 @@ func biddable(tx *store.Tx, c *ops.Call, in *contracts.ListBiddable) (*contracts
 			break
 		}
 		after = opening
-		if refused := contracts.AsError(t.deal(tx).checkMember(tx, t.id, in.Member)); refused == nil {
+		d := t.deal(tx)
+		if in.Member == "" && !d.needs.None() { // a worker on no member could not claim it
+			continue
+		}
+		if refused := contracts.AsError(d.checkMember(tx, t.id, in.Member)); refused == nil {
 			task, _ := t.show(tx, c)
 			out.Tasks = append(out.Tasks, task)
 		} else if refused.Code == contracts.ErrNotFound {
