@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/moot/moot/cmd/moot/internal/screen"
@@ -75,12 +77,20 @@ func keyOfCheckpoint(path string) (string, error) {
 // other things than the certificate inside it: readers would believe them.
 func certificateIn(text []byte) (c contracts.Certificate, err error) {
 	strict := json.RejectUnknownMembers(true)
-	if json.Unmarshal(text, &c, strict) == nil && c.ID != "" {
+	const advice = `give what "moot proposal get ID --json" printed`
+	alone := json.Unmarshal(text, &c, strict)
+	if alone == nil && c.ID != "" {
 		return c, nil
 	}
 	var p contracts.Proposal
-	if json.Unmarshal(text, &p, strict) != nil || p.ID == "" {
-		return c, invalid(`this is no certificate: give what "moot proposal get ID --json" printed`)
+	if err := json.Unmarshal(text, &p, strict); err != nil {
+		if c.Ballots != nil { // it is more like a certificate alone
+			err = cmp.Or(alone, err)
+		}
+		return c, invalid("this is no certificate (%s): %s", faultIn(err), advice)
+	}
+	if p.ID == "" {
+		return c, invalid("this is no certificate: %s", advice)
 	}
 	if p.Certificate == nil {
 		return c, invalid(`the proposal has no certificate: "moot proposal get ID --json" gives one once it is closed`)
@@ -97,9 +107,26 @@ func certificateIn(text []byte) (c contracts.Certificate, err error) {
 	return c, nil
 }
 
+// faultIn says where JSON could not be read, without Go's names for its types.
+func faultIn(err error) string {
+	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf("it is not JSON at byte %d", e.ByteOffset)
+	}
+	e, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok || e.JSONPointer == "":
+		return "it is not a JSON object"
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Sprintf("nothing signs its field %.100q", e.JSONPointer)
+	}
+	return fmt.Sprintf("its field %.100q is not as moot writes it", e.JSONPointer)
+}
+
 func (a *app) showCertificate(c contracts.Certificate, tally proof.Tally, anchored bool) {
 	a.screen.Line("Verified: proposal %s of the domain %s is %s.", c.ID, c.Domain, c.Outcome)
-	a.screen.Fields("value", screen.Shorten(string(c.Value)), "topic", c.Topic, "reason", string(c.Reason), "closed", moment(c.ClosedAt),
+	value := jsontext.Value(c.Value).Clone()
+	_ = value.Compact() // it has been hashed, so it is JSON
+	a.screen.Fields("value", screen.Shorten(string(value)), "topic", c.Topic, "reason", string(c.Reason), "closed", moment(c.ClosedAt),
 		"count", fmt.Sprintf("%d yes and %d no of %d, by the rule %s", tally.Yes, tally.No, tally.Total(), c.Rule), "signed by", c.Key)
 	ballots := map[string]contracts.Ballot{}
 	for _, b := range c.Ballots {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/file"
@@ -131,6 +132,10 @@ func commentOn(line string) (text string, ok bool) {
 }
 
 func (r *rule) compile() (err error) {
+	// expr would read such a letter as another, and the rule would quietly mean something else.
+	if !utf8.ValidString(r.text) {
+		return fmt.Errorf("line %d: the rule is not UTF-8: save the file as UTF-8 or UTF-16", r.line)
+	}
 	guard := new(guard)
 	// uniq takes quadratic time in one step, where nothing can stop it.
 	r.program, err = expr.Compile(r.text, expr.Env(scope{}), expr.DisableBuiltin("uniq"), expr.Patch(guard))
@@ -150,6 +155,9 @@ func (r *rule) compile() (err error) {
 // whole, which may have run on into the lines of others.
 func (r *rule) explain(err error) string {
 	problem, ok := errors.AsType[*file.Error](err)
+	if ok && strings.Contains(problem.Message, `Operator("#")`) {
+		return fmt.Sprintf("line %d: # starts a comment only in the first column: write // anywhere else", r.line+problem.Line-1)
+	}
 	switch {
 	case !ok:
 		return fmt.Sprintf("line %d: %v", r.line, err)

@@ -27,6 +27,7 @@ func TestEveryRuleMustHoldAndWhatFailsIsANo(t *testing.T) {
 		{"  value > 1\n    or false\n  let most = 1;\n  value < most", `2`, "no line 3"},
 		{`value.name matches "^[a-z]+$" && sum(value.n, # * 2) == 6 && len(filter(value.n, # > 1)) == 1`, `{"name":"a","n":[1,2]}`, "yes"},
 		{"true\nvalue.cost < 100", `{}`, "no the policy failed at line 2: invalid operation"},
+		{"# Trop \xe9lev\xe9.\nvalue < 1 // a remark", `2`, "no line 2: Trop lev."},
 		{"value.cost < 100", `"text"`, "no the policy failed at line 1"},
 		{"value.ok", `{"ok":"yes"}`, "no the policy failed at line 1: the rule gave neither"},
 		{"value.ok", `{}`, "no the policy failed at line 1: the rule gave neither"},
@@ -55,6 +56,9 @@ func TestAPolicyThatDoesNotCompileNamesItsLine(t *testing.T) {
 		"true\ntopic matches value":     "line 2: the pattern",
 		"true\nlen(uniq(value)) > 1":    "line 2: unknown name uniq",
 		"true\nvalue == 'open\ntrue":    "line 2",
+		"# caf\xe9\nvalue != 'caf\xe9'": "line 2: the rule is not UTF-8",
+		"true\nload < 5 # busy":         "line 2: # starts a comment only",
+		"true\n  # busy\nload < 5":      "line 2: # starts a comment only",
 		"# nothing but a comment\n\n  ": "no rule",
 	} {
 		if _, err := Compile(policy); err == nil || !strings.Contains(err.Error(), want) {
