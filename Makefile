@@ -16,8 +16,9 @@ test:
 
 # The race detector needs a C compiler. -short skips no test: it makes the
 # property tests, which have one goroutine, draw fewer cases than in make test.
+RACE_PACKAGES ?= ./...
 race:
-	MOOT_TEST_RACE=1 go test -race -short -timeout 15m ./...
+	MOOT_TEST_RACE=1 go test -race -short -timeout 15m $(RACE_PACKAGES)
 
 # Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
 faults:
