@@ -32,6 +32,7 @@ type Op[In, Out any] struct{ *Operation }
 type Operation struct {
 	name, help    string
 	streamType    string
+	requestType   string
 	permission    Permission
 	traits        trait
 	input, output reflect.Type

@@ -98,6 +98,26 @@ func Linger[In, Out, R any, P store.Ptr[R]](r *Registry, op contracts.Op[In, Out
 	r.handlers[op.Name()].Linger = func(tx *store.Tx, receipt store.Record) []store.WaitKey { return until(tx, receipt.(P)) }
 }
 
+// Errand is Write and Linger for an operation that has a request type, whatever its input is.
+func Errand[R any, P store.Ptr[R]](r *Registry, op *contracts.Operation,
+	run func(*store.Tx, *Call, contracts.Input) (*R, error),
+	until func(*store.Tx, *R) []store.WaitKey,
+	answer func(*store.Tx, *Call, *R) (*contracts.OneResult, error),
+) {
+	r.add(op.Name(), &Handler{
+		Op: op,
+		Run: func(tx *store.Tx, c *Call, in contracts.Input) (store.Record, error) {
+			receipt, err := run(tx, c, in)
+			return P(receipt), err
+		},
+		Linger: func(tx *store.Tx, receipt store.Record) []store.WaitKey { return until(tx, receipt.(P)) },
+		Answer: func(tx *store.Tx, c *Call, _ contracts.Input, receipt store.Record) (contracts.Output, error) {
+			return answer(tx, c, receipt.(P))
+		},
+		NewReceipt: func() store.Record { return P(new(R)) },
+	})
+}
+
 // OnDenied has a write put on record the calls that authorization refuses to an
 // account of the domain. They are refused all the same.
 func OnDenied[In, Out any](r *Registry, op contracts.Op[In, Out], record func(*store.Tx, *Call, *In)) {

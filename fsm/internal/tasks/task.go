@@ -32,6 +32,7 @@ func Register(r *ops.Registry, maxUnfinished int64) {
 	ops.Read(r, contracts.TaskList, list)
 	ops.Read(r, contracts.TaskCount, count)
 	ops.Read(r, contracts.ChoiceList, listChoices)
+	limit.registerErrands(r)
 }
 
 // state is stored, and is part of keys. Zero is no task at all.
