@@ -61,6 +61,9 @@ type Config struct {
 	// AllowPrivateTargets lets this node send webhooks to loopback, private and
 	// other addresses that are not on the public internet.
 	AllowPrivateTargets bool
+	// NoAgents runs no built-in agent on this node but the webhook sender. Their
+	// tasks are left to the other nodes.
+	NoAgents bool
 
 	// DiskReserve is the free space, in bytes, below which the swarm stores nothing
 	// new and only works off what it has. The default is a tenth of the disk, from

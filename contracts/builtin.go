@@ -1,6 +1,9 @@
 package contracts
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // BuiltinAgent is the principal of an agent that runs inside every node. It has
 // no token, and no account can have its name.
@@ -8,54 +11,94 @@ type BuiltinAgent string
 
 // The built-in agents.
 const (
-	AgentWebhooks BuiltinAgent = "moot:webhooks"
+	AgentWebhooks     BuiltinAgent = "moot:webhooks"
+	AgentDialogue     BuiltinAgent = "moot:dialogue"     // A0
+	AgentInterpreter  BuiltinAgent = "moot:interpreter"  // A1, which A0 calls in process
+	AgentEvaluator    BuiltinAgent = "moot:evaluator"    // A4
+	AgentInvestigator BuiltinAgent = "moot:investigator" // A5
+	AgentStructure    BuiltinAgent = "moot:structure"    // A6
+	AgentMeaning      BuiltinAgent = "moot:meaning"      // A7
+	AgentExplorer     BuiltinAgent = "moot:explorer"     // A8
 )
 
 // AllDomains is the domain in which a built-in agent claims. Its calls under the
 // fence of a task, in that task's domain, act with the task's [Authorization].
 const AllDomains = "*"
 
-// RequestDeliverWebhook is the request type of a webhook's deliveries.
-const RequestDeliverWebhook = "deliver_webhook"
+// The prefixes of the knowledge keys that built-in agents keep.
+const (
+	StructurePrefix = "structure/"
+	MeaningPrefix   = "meaning/"
+)
 
-// BuiltinRequest says who may send and who claims the tasks of a type that is
-// moot's own. A type with no sender is submitted by the swarm alone.
-type BuiltinRequest struct {
-	Type string
-	// Users is what an account needs to send it. If it is empty, none may.
-	Users Permission
-	// Senders are the built-in agents that may send it.
-	Senders []BuiltinAgent
-	// Receiver is the only principal that may claim it.
-	Receiver BuiltinAgent
-	// AtOnce is how many tasks of one subscription or requester are held at a
-	// time, so that slow ones leave room for the others.
+// BuiltinProfile is what the swarm knows about a built-in agent.
+type BuiltinProfile struct {
+	Agent BuiltinAgent
+	// Code is its short name, such as "A6".
+	Code string
+	// On says that it takes tasks. A request to one that does not is refused, and
+	// an event passes it by.
+	On bool
+	// AtOnce is how many tasks of one lane it holds at a time, so that slow ones
+	// leave room for the others. A lane is a subscription, a table or a requester.
 	AtOnce int
-	// Silent tasks make no events and count towards no limit of delegation.
-	Silent bool
+	// ByTable puts the tasks whose payload names a table, as table or else as
+	// name, in that table's lane.
+	ByTable bool
+	// Keeps is the prefix of its knowledge keys, if it has any. An account needs
+	// Edits to assert there.
+	Keeps string
+	Edits Permission
 }
 
-var builtinRequests = []BuiltinRequest{
-	{Type: RequestDeliverWebhook, Receiver: AgentWebhooks, AtOnce: 4, Silent: true},
+var builtinProfiles = []BuiltinProfile{
+	{Agent: AgentWebhooks, On: true, AtOnce: 4},
+	{Agent: AgentDialogue, Code: "A0", On: true, AtOnce: 8},
+	{Agent: AgentInterpreter, Code: "A1"},
+	{Agent: AgentEvaluator, Code: "A4", AtOnce: 1},
+	{Agent: AgentInvestigator, Code: "A5", AtOnce: 1},
+	{Agent: AgentStructure, Code: "A6", On: true, AtOnce: 1, ByTable: true, Keeps: StructurePrefix, Edits: MayEditStructure},
+	{Agent: AgentMeaning, Code: "A7", AtOnce: 1, Keeps: MeaningPrefix, Edits: MayJudgeConcepts},
+	{Agent: AgentExplorer, Code: "A8", AtOnce: 1},
 }
 
-// BuiltinRequests lists the request types that are moot's own.
-func BuiltinRequests() []BuiltinRequest {
-	all := slices.Clone(builtinRequests)
-	for i := range all {
-		all[i].Senders = slices.Clone(all[i].Senders)
+// BuiltinProfiles lists the built-in agents.
+func BuiltinProfiles() []BuiltinProfile { return slices.Clone(builtinProfiles) }
+
+// Profile describes the agent. It is zero for a name that is none.
+func (a BuiltinAgent) Profile() BuiltinProfile {
+	return profileWith(func(p BuiltinProfile) bool { return p.Agent == a })
+}
+
+// KeeperOf gives the agent under whose prefix a knowledge key is, or zero.
+func KeeperOf(key string) BuiltinProfile {
+	return profileWith(func(p BuiltinProfile) bool { return p.Keeps != "" && strings.HasPrefix(key, p.Keeps) })
+}
+
+func profileWith(fits func(BuiltinProfile) bool) BuiltinProfile {
+	if i := slices.IndexFunc(builtinProfiles, fits); i >= 0 {
+		return builtinProfiles[i]
 	}
-	return all
+	return BuiltinProfile{}
 }
 
-// LookupBuiltinRequest finds a request type among moot's own.
-func LookupBuiltinRequest(requestType string) (BuiltinRequest, bool) {
-	for i := range builtinRequests {
-		if builtinRequests[i].Type == requestType {
-			found := builtinRequests[i]
-			found.Senders = slices.Clone(found.Senders)
-			return found, true
+// answersTo reports whether a name is the agent's: "A6", "structure" or "moot:structure".
+func (a BuiltinAgent) answersTo(name string) bool {
+	return name != "" && (strings.EqualFold(name, a.Profile().Code) || strings.EqualFold(name, string(a)) || strings.EqualFold("moot:"+name, string(a)))
+}
+
+// Types lists the request types of the agent's tasks: its requests, and the
+// events that reach it.
+func (a BuiltinAgent) Types() (types []string) {
+	for _, r := range builtinRequests {
+		if slices.Contains(r.Receivers, a) {
+			types = append(types, r.Type)
 		}
 	}
-	return BuiltinRequest{}, false
+	for _, e := range builtinEvents {
+		if slices.Contains(e.agents(), a) {
+			types = append(types, e.Type)
+		}
+	}
+	return types
 }

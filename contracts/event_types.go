@@ -70,17 +70,12 @@ func (t *EventType) Permission() Permission { return t.permission }
 // Fields names the fields of the payload. The first is what the event is about.
 func (t *EventType) Fields() []string { return slices.Clone(t.fields) }
 
-// What is kept for moot's own use, so that a later release takes no name away.
-var (
-	reservedNamespaces = strings.Fields(`approval choice conflict contract domain finding gate knowledge lease ledger lock
-		moot proposal quarantine reputation role schedule subscription table task webhook`)
-	reservedNames = strings.Fields(`carryover_choice_needed carryover_ready confirmed_reuse connectivity_built data_updated
-		deliberation_question demand_accumulated document_registered domain_registered exploratory_question knowledge_changed
-		meaning_changed meaning_conflict node_state_changed progress repeated_rejection structure_changed upload_complete`)
-)
+// reservedNamespaces are kept for moot's own use, so that a later release takes no name away.
+var reservedNamespaces = strings.Fields(`approval choice conflict contract domain finding gate knowledge lease ledger lock
+	moot proposal quarantine reputation role schedule subscription table task webhook`)
 
 // ReservedEventType reports whether only moot may publish events of a type.
 func ReservedEventType(name string) bool {
 	namespace, _, dotted := strings.Cut(name, ".")
-	return eventTypes[name] != nil || dotted && slices.Contains(reservedNamespaces, namespace) || slices.Contains(reservedNames, name)
+	return eventTypes[name] != nil || dotted && slices.Contains(reservedNamespaces, namespace)
 }

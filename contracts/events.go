@@ -40,6 +40,7 @@ type PublishEvent struct {
 	Payload       json.RawMessage `json:"payload,omitzero" help:"Any JSON, up to 1 MiB."`
 	CauseRef      string          `json:"cause_ref,omitzero" help:"What led to it, mostly a task. The task of the call's fence, if left out."`
 	TraceID       string          `json:"trace_id,omitzero" help:"That task's, or that of the call's traceparent, or 32 new hex digits, if left out."`
+	DataTypes     DataTypes       `json:"data_types,omitzero" help:"The data types that it concerns. An account that is not allowed all of them does not see it."`
 }
 
 func (in *PublishEvent) prepare() error {
@@ -49,6 +50,7 @@ func (in *PublishEvent) prepare() error {
 		checkPayload("payload", &in.Payload),
 		optionalName("cause_ref", in.CauseRef),
 		optionalName("trace_id", in.TraceID),
+		in.DataTypes.check(),
 	)
 }
 

@@ -46,6 +46,7 @@ type AssertKnowledge struct {
 	Value       json.RawMessage `json:"value" help:"Any JSON, up to 1 MiB."`
 	Evidence    Pieces          `json:"evidence,omitzero" help:"Why you hold it: one piece or a list of up to 100, each any JSON up to 16 KiB."`
 	BaseVersion uint64          `json:"base_version,omitzero" help:"The version that you have read and mean to replace. Without it another value is a conflict."`
+	DataTypes   DataTypes       `json:"data_types,omitzero" help:"For a new key under structure/ or meaning/: the data types that it concerns. An account that is not allowed all of them does not see it."`
 }
 
 func (in *AssertKnowledge) prepare() error {
@@ -63,7 +64,7 @@ func (in *AssertKnowledge) prepare() error {
 			return ErrTooLarge.Errorf("a piece of evidence has %d bytes, and may have %d: store it elsewhere and pass a reference", size, MaxEvidenceBytes)
 		}
 	}
-	return cmp.Or(CheckName("key", in.Key), checkPayload("value", &in.Value))
+	return cmp.Or(CheckName("key", in.Key), checkPayload("value", &in.Value), in.DataTypes.check())
 }
 
 // GetKnowledge is the input of knowledge.get.

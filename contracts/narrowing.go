@@ -1,7 +1,6 @@
 package contracts
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -87,9 +86,9 @@ func checkOnly(only *[]string) error {
 	for _, entry := range *only {
 		opName, name, named := strings.Cut(entry, ":")
 		op := operations[opName]
-		if op == nil {
+		if op == nil || op.permission == MayBeBuiltin {
 			return ErrInvalid.Errorf("only has %s, which is no operation: the nearest is %q",
-				quote(opName), Nearest(opName, slices.Collect(maps.Keys(operations))))
+				quote(opName), nearestOperation(opName))
 		}
 		if !named {
 			continue

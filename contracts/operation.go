@@ -39,6 +39,8 @@ type Operation struct {
 	newInput      func() Input
 	staleField    []int
 	nonzero       []reflect.StructField
+	granted       bool
+	grantees      []BuiltinAgent
 }
 
 type trait uint16
@@ -89,13 +91,26 @@ func declare[In, Out any, P interface {
 	return Op[In, Out]{op}
 }
 
-// Operations lists every operation, by name.
+// Operations lists every operation that an account can call, by name.
 func Operations() []*Operation {
-	all := make([]*Operation, 0, len(operations))
+	return operationsThat(func(op *Operation) bool { return op.permission != MayBeBuiltin })
+}
+
+func operationsThat(fit func(*Operation) bool) (all []*Operation) {
 	for _, name := range slices.Sorted(maps.Keys(operations)) {
-		all = append(all, operations[name])
+		if fit(operations[name]) {
+			all = append(all, operations[name])
+		}
 	}
 	return all
+}
+
+func nearestOperation(name string) string {
+	var names []string
+	for _, op := range Operations() {
+		names = append(names, op.name)
+	}
+	return Nearest(name, names)
 }
 
 // Lookup finds an operation. Its error is [ErrNotFound], with the nearest name.
@@ -104,7 +119,7 @@ func Lookup(name string) (*Operation, error) {
 		return op, nil
 	}
 	return nil, ErrNotFound.Errorf("there is no operation %s: the nearest is %q, and /openapi.json lists them all",
-		quote(name), Nearest(name, slices.Collect(maps.Keys(operations))))
+		quote(name), nearestOperation(name))
 }
 
 // Name is the operation's name in every door, such as "task.claim".

@@ -27,9 +27,9 @@ func BuiltinWaitKeys() (keys []WaitKey) {
 }
 
 var builtinAgents = func() (all []contracts.BuiltinAgent) {
-	for _, request := range contracts.BuiltinRequests() {
-		if !slices.Contains(all, request.Receiver) {
-			all = append(all, request.Receiver)
+	for _, profile := range contracts.BuiltinProfiles() {
+		if profile.On {
+			all = append(all, profile.Agent)
 		}
 	}
 	return all

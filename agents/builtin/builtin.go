@@ -1,6 +1,6 @@
 // Package builtin runs the agents that every node has. Each is an ordinary
 // worker whose one parked claim serves all domains, and which takes the request
-// types that [contracts.BuiltinRequests] gives it.
+// types that [contracts.BuiltinAgent.Types] gives it.
 //
 // The package makes no compatibility promise: the root package starts it.
 package builtin
@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/moot/moot/agents"
-	"github.com/moot/moot/agents/internal/outbound"
-	"github.com/moot/moot/agents/internal/webhooks"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -34,6 +32,7 @@ type Config struct {
 	Member, Release     string
 	PublicURL           string
 	AllowPrivateTargets bool
+	WebhooksOnly        bool
 	Logger              *slog.Logger
 }
 
@@ -45,15 +44,14 @@ type agent struct {
 
 // Run works until ctx ends and every task is completed or handed back.
 func Run(ctx context.Context, cfg Config) {
-	web := outbound.NewClient(cfg.AllowPrivateTargets)
-	defer web.CloseIdleConnections()
-	sender := &webhooks.Sender{HTTP: web, Secret: cfg.WebhookSecret, PublicURL: cfg.PublicURL, UserAgent: "moot/" + cfg.Release}
+	s := share(cfg)
+	defer s.close()
 
 	var running sync.WaitGroup
-	for _, a := range []agent{
-		{contracts.AgentWebhooks, webhooks.Slots, sender.Deliver},
-	} {
-		running.Go(func() { a.run(ctx, cfg) })
+	for _, a := range s.team() {
+		if a.name == contracts.AgentWebhooks || !cfg.WebhooksOnly {
+			running.Go(func() { a.run(ctx, cfg) })
+		}
 	}
 	running.Wait()
 }
@@ -62,12 +60,7 @@ func Run(ctx context.Context, cfg Config) {
 // release that does not know the agent.
 func (a agent) run(ctx context.Context, cfg Config) {
 	log := cfg.Logger.With("agent", a.name)
-	worker := agents.Config{Concurrency: a.slots, Lease: lease, Member: cfg.Member, Logger: slog.New(quiet{log.Handler()})}
-	for _, request := range contracts.BuiltinRequests() {
-		if request.Receiver == a.name {
-			worker.Types = append(worker.Types, request.Type)
-		}
-	}
+	worker := agents.Config{Types: a.name.Types(), Concurrency: a.slots, Lease: lease, Member: cfg.Member, Logger: slog.New(quiet{log.Handler()})}
 	for {
 		if err := agents.Run(ctx, client.New(cfg.As(a.name), contracts.AllDomains), worker, a.handle); ctx.Err() == nil {
 			log.Error("a built-in agent has stopped, and will start again", "err", err)

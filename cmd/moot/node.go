@@ -54,6 +54,7 @@ func (n *nodeFlags) define(flags *pflag.FlagSet) {
 func (n *nodeFlags) config() (cfg moot.Config, err error) {
 	cfg = n.Config
 	cfg.LibraryMetrics, cfg.Tracing, cfg.DiskReserve = true, true, uint64(n.reserveMiB)<<20
+	cfg.NoAgents = n.agents.String() == "none"
 	cfg.Labels, cfg.Capacity = map[string]string{}, map[string]int{}
 	for _, label := range n.labels {
 		key, value, ok := strings.Cut(label, "=")

@@ -51,6 +51,7 @@ type Principal struct {
 	Domain       string // empty on the swarm as a whole
 	Role         contracts.Role
 	AllowedTypes []string
+	Under        *Mandate // of a built-in agent that calls under a fence
 }
 
 // Decide is the one reader of the permission matrix. In a domain only the role

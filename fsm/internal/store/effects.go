@@ -28,6 +28,8 @@ type Event struct {
 	CauseRef  string
 	Task      string // the request_id of the task that it is about, or that caused it
 	Payload   string // a JSON object for listeners; without one they get the subject
+	// DataTypes are those of the tables that it tells of: see contracts.DataTypes.
+	DataTypes []string
 }
 
 // WaitKey returns the key for a name in one of the domain's tables.

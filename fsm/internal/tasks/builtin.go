@@ -45,7 +45,7 @@ func mayClaim(p *ops.Principal, in *contracts.ClaimTasks) error {
 		return nil
 	}
 	for _, kind := range in.Types {
-		if r, builtin := contracts.LookupBuiltinRequest(kind); (builtin || p.Builtin) && string(r.Receiver) != p.Account {
+		if r, builtin := contracts.LookupBuiltinRequest(kind); (builtin || p.Builtin) && !slices.Contains(r.Receivers, contracts.BuiltinAgent(p.Account)) {
 			return contracts.ErrDenied.Errorf("%q may not claim tasks of type %q: moot's own types are for its built-in agents, and no others are", p.Account, kind)
 		}
 	}
@@ -75,7 +75,7 @@ func (t *task) countHold(tx *store.Tx, to state) {
 func (t *task) laneHasWork(tx *store.Tx) bool {
 	r, _ := contracts.LookupBuiltinRequest(t.kind)
 	_, ready := queue.First(tx, t.laneKey())
-	return ready != nil && laneLoads.GetOrZero(tx, t.laneKey()).N < int64(r.AtOnce)
+	return ready != nil && laneLoads.GetOrZero(tx, t.laneKey()).N < int64(r.Receivers[0].Profile().AtOnce)
 }
 
 func (t *task) domainKey(tx *store.Tx) store.Key {

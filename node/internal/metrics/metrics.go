@@ -38,7 +38,7 @@ func New(release string, libraries bool) (*Set, error) {
 		Name: "moot_call_duration_seconds", Help: "How long calls took that did not ask to wait.",
 		Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .1, .25, 1, 5},
 	}, []string{"op"})
-	for _, op := range contracts.Operations() {
+	for _, op := range append(contracts.Operations(), contracts.BuiltinOperations()...) {
 		s.byOp[op] = opSeries{s.calls.WithLabelValues(op.Name(), "ok"), seconds.WithLabelValues(op.Name())}
 	}
 	s.registry.MustRegister(s.calls, seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),

@@ -1,0 +1,34 @@
+package builtin
+
+import (
+	"net/http"
+
+	"github.com/moot/moot/agents/internal/outbound"
+	"github.com/moot/moot/agents/internal/webhooks"
+	"github.com/moot/moot/contracts"
+)
+
+// shared is what the agents of one node have in common. Making it starts no work.
+type shared struct {
+	Config
+
+	web *http.Client
+}
+
+func share(cfg Config) *shared {
+	s := &shared{Config: cfg, web: outbound.NewClient(cfg.AllowPrivateTargets)}
+	return s
+}
+
+func (s *shared) close() { s.web.CloseIdleConnections() }
+
+// team has a line for each agent that its profile in contracts switches on.
+func (s *shared) team() []agent {
+	return []agent{
+		{contracts.AgentWebhooks, webhooks.Slots, s.sender().Deliver},
+	}
+}
+
+func (s *shared) sender() *webhooks.Sender {
+	return &webhooks.Sender{HTTP: s.web, Secret: s.WebhookSecret, PublicURL: s.PublicURL, UserAgent: "moot/" + s.Release}
+}

@@ -1,0 +1,176 @@
+package contracts
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// The events among the built-in agents. With [EventKnowledgeChanged] they are all
+// that [BuiltinEvents] lists. None holds evidence, or a cell of a table.
+var (
+	EventUploadComplete = declareEvent("upload_complete", MayReadWork, "table version",
+		"All of a file has arrived, and it is yet to be read.")
+	EventDocumentRegistered = declareEvent("document_registered", MayReadWork, "name",
+		"A glossary or notes were registered.")
+	EventConnectivityBuilt = declareEvent("connectivity_built", MayReadWork, "table version",
+		"A table's columns and joins are known.")
+	EventDataUpdated = declareEvent("data_updated", MayReadWork, "table version",
+		"A table has a new version that can be asked about.")
+	EventMeaningChanged = declareEvent("meaning_changed", MayReadWork, "key",
+		"A concept means something else.")
+	EventStructureChanged = declareEvent("structure_changed", MayReadWork, "table version",
+		"A table's columns or joins are not what they were.")
+	EventNodeStateChanged = declareEvent("node_state_changed", MayReadWork, "key",
+		"A concept was switched on or off.")
+	EventMeaningConflict = declareEvent("meaning_conflict", MayReadWork, "key",
+		"Two views of a structure or a concept wait for an admin.")
+	EventConfirmedReuse = declareEvent("confirmed_reuse", MayReadWork, "table version",
+		"A new version of a table keeps what people confirmed.")
+	EventCarryoverChoiceNeeded = declareEvent("carryover_choice_needed", MayReadWork, "name",
+		"After a reset, an admin is to pick the knowledge to carry over.")
+	EventCarryoverReady = declareEvent("carryover_ready", MayReadWork, "name",
+		"Earlier knowledge is ready to be matched to the new tables.")
+	EventDeliberationQuestion = declareEvent("deliberation_question", MayReadWork, "question",
+		"A person is asked what a word means.")
+	EventExploratoryQuestion = declareEvent("exploratory_question", MayReadWork, "question",
+		"A question is suggested.")
+	EventRepeatedRejection = declareEvent("repeated_rejection", MayReadWork, "key cause",
+		"One thing was rejected three times.")
+	EventDemandAccumulated = declareEvent("demand_accumulated", MayReadWork, "term",
+		"An unknown term was asked for three times.")
+	EventDomainRegistered = declareEvent("domain_registered", MayReadWork, "name",
+		"A domain is new.")
+	EventProgress = declareEvent("progress", MayReadWork, "request_id",
+		"A step of a built-in agent's work has started or ended.")
+)
+
+// Party is an end of a pair that is not an agent by itself.
+type Party string
+
+// The parties.
+const (
+	PartyUser            Party = "user"
+	PartySchedule        Party = "schedule"
+	PartyIngest          Party = "ingest"
+	PartyUserInput       Party = "user input"
+	PartyLifeCycle       Party = "domain life cycle"
+	PartyKnowledgePolicy Party = "knowledge policy"
+	PartyObservability   Party = "observability"
+	PartyPipeline        Party = "pipeline"
+	PartyDerivedData     Party = "derived data"
+	PartyConversation    Party = "conversation"
+	PartyRetrieval       Party = "retrieval"
+	PartyQuality         Party = "quality"
+)
+
+// duties has the parties that an agent plays. It publishes in their name, and
+// gets their events as tasks if they are on. The other parties are people, or the
+// state machine.
+var duties = map[Party]struct {
+	agent BuiltinAgent
+	on    bool
+}{
+	PartyPipeline:     {AgentDialogue, false},
+	PartyDerivedData:  {AgentDialogue, false},
+	PartyConversation: {AgentDialogue, false},
+	PartyRetrieval:    {AgentDialogue, false},
+	PartyQuality:      {AgentDialogue, false},
+}
+
+// Agent gives the built-in agent that is or plays the party, or "".
+func (p Party) Agent() BuiltinAgent {
+	if duty, ok := duties[p]; ok {
+		return duty.agent
+	}
+	return BuiltinAgent(p).Profile().Agent
+}
+
+func (p Party) takesTasks() bool {
+	duty, played := duties[p]
+	return p.Agent().Profile().On && (!played || duty.on)
+}
+
+// BuiltinEvent says who publishes an event among the built-in agents, and whom
+// it is for. An agent is a party under its principal.
+type BuiltinEvent struct {
+	Type     string
+	From, To []Party
+	// FirstIfCause, if set, sends it to one receiver: the first if that is the
+	// cause in its payload, and else the second.
+	FirstIfCause string
+	// Awaited says that somebody waits for the receiver's work. If its task cannot
+	// be made, what caused the event is refused.
+	Awaited bool
+}
+
+type parties = []Party
+
+const (
+	a4 = Party(AgentEvaluator)
+	a5 = Party(AgentInvestigator)
+	a6 = Party(AgentStructure)
+	a7 = Party(AgentMeaning)
+	a8 = Party(AgentExplorer)
+)
+
+var builtinEvents = []BuiltinEvent{
+	{Type: EventUploadComplete.name, From: parties{PartyIngest}, To: parties{a6}, Awaited: true},
+	{Type: EventDocumentRegistered.name, From: parties{PartyUserInput}, To: parties{a6, a7}},
+	{Type: EventConnectivityBuilt.name, From: parties{a6}, To: parties{a7}},
+	{Type: EventDataUpdated.name, From: parties{a6}, To: parties{PartyDerivedData, PartyConversation, a4, a5}},
+	{Type: EventMeaningChanged.name, From: parties{a7}, To: parties{PartyDerivedData, PartyConversation, PartyRetrieval, PartyQuality}},
+	{Type: EventStructureChanged.name, From: parties{a6}, To: parties{a7, PartyDerivedData, PartyConversation, PartyQuality}},
+	{Type: EventNodeStateChanged.name, From: parties{a7}, To: parties{PartyDerivedData, PartyConversation}},
+	{Type: EventMeaningConflict.name, From: parties{a6, a7}, To: parties{PartyUser}},
+	{Type: EventConfirmedReuse.name, From: parties{a6}, To: parties{PartyDerivedData, PartyConversation, PartyQuality}},
+	{Type: EventCarryoverChoiceNeeded.name, From: parties{PartyLifeCycle}, To: parties{PartyUser}},
+	{Type: EventCarryoverReady.name, From: parties{PartyLifeCycle}, To: parties{a6}},
+	{Type: EventDeliberationQuestion.name, From: parties{a7}, To: parties{PartyUser, PartyQuality}},
+	{Type: EventExploratoryQuestion.name, From: parties{a8}, To: parties{PartyUser, PartyQuality}},
+	{Type: EventKnowledgeChanged.name, From: parties{PartyKnowledgePolicy}, To: parties{PartyDerivedData, PartyConversation, PartyRetrieval, a4, a8}},
+	{Type: EventRepeatedRejection.name, From: parties{PartyQuality}, To: parties{a7, a5}, FirstIfCause: "meaning"},
+	{Type: EventDemandAccumulated.name, From: parties{PartyPipeline}, To: parties{a5}},
+	{Type: EventDomainRegistered.name, From: parties{PartyLifeCycle}, To: parties{a5}},
+	{Type: EventProgress.name, From: parties{PartyObservability}, To: parties{PartyUser}},
+}
+
+// BuiltinEvents lists the events among the built-in agents.
+func BuiltinEvents() []BuiltinEvent {
+	all := slices.Clone(builtinEvents)
+	for i := range all {
+		all[i].From, all[i].To = slices.Clone(all[i].From), slices.Clone(all[i].To)
+	}
+	return all
+}
+
+// Publishes reports whether the agent is among the senders of an event. Every
+// agent reports its own progress.
+func (a BuiltinAgent) Publishes(eventType string) bool {
+	return slices.ContainsFunc(builtinEvents, func(e BuiltinEvent) bool {
+		return e.Type == eventType && slices.ContainsFunc(e.From, func(p Party) bool { return p.Agent() == a || p == PartyObservability })
+	})
+}
+
+// Takers gives the agents that get a task for an event with this payload.
+func (e BuiltinEvent) Takers(payload json.RawMessage) []BuiltinAgent {
+	to := e.To
+	if e.FirstIfCause != "" {
+		if to = e.To[1:]; payloadText(payload, "cause") == e.FirstIfCause {
+			to = e.To[:1]
+		}
+	}
+	return agentsOf(to, Party.takesTasks)
+}
+
+func (e BuiltinEvent) agents() []BuiltinAgent {
+	return agentsOf(e.To, func(p Party) bool { return p.Agent() != "" })
+}
+
+func agentsOf(all []Party, wanted func(Party) bool) (agents []BuiltinAgent) {
+	for _, p := range all {
+		if wanted(p) && !slices.Contains(agents, p.Agent()) {
+			agents = append(agents, p.Agent())
+		}
+	}
+	return agents
+}
