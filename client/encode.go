@@ -61,7 +61,9 @@ func (o *outgoing) writes() bool { return o.op == nil || o.op.Writes() }
 func (o *outgoing) leaves() bool { return o.op == contracts.SwarmLeave.Operation }
 
 // mayBeSlow reports that the call would hold back others even without a wait.
-func (o *outgoing) mayBeSlow() bool { return o.op == nil || o.op.ServedByNode() }
+func (o *outgoing) mayBeSlow() bool {
+	return o.op == nil || o.op.ServedByNode() || o.op == contracts.TablePutChunk.Operation
+}
 
 // stale only picks a lane, so a guess will do.
 func (o *outgoing) stale() bool { return !o.writes() && bytes.Contains(o.Input, []byte(`"stale"`)) }

@@ -46,6 +46,9 @@ func (n Narrowing) Check(op *Operation, in Input) error {
 	if len(n) == 0 || op == AccountWhoami.Operation || op == SwarmCA.Operation {
 		return nil
 	}
+	if of := whole(op); of != nil && n.Check(of, in) == nil {
+		return nil
+	}
 	if complete, ok := in.(*CompleteTask); ok && complete.Next != nil {
 		if err := n.Check(TaskClaim.Operation, complete.Next); err != nil {
 			return err

@@ -65,7 +65,7 @@ func (c Command) Encode() ([]byte, error) {
 // EncodeWithFingerprint is Encode for a call that its caller may repeat. The
 // fingerprint covers the input and the fence.
 func (c Command) EncodeWithFingerprint() ([]byte, error) {
-	input, err := wire.Encode(c.Input)
+	input, err := wire.Encode(contracts.Repeatable(c.Input))
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,8 @@ func (c *catalog) describe(t reflect.Type, way direction) *schema {
 	switch t {
 	case rawType, reflect.TypeFor[contracts.Pieces]():
 		return &schema{}
+	case reflect.TypeFor[[]byte]():
+		return &schema{Type: "string", Format: "byte"}
 	case reflect.TypeFor[time.Time]():
 		return &schema{Type: "string", Format: "date-time"}
 	case reflect.TypeFor[contracts.Duration]():
