@@ -8,7 +8,7 @@ import (
 // The events among the built-in agents. With [EventKnowledgeChanged] they are all
 // that [BuiltinEvents] lists. None holds evidence, or a cell of a table.
 var (
-	EventUploadComplete = declareEvent("upload_complete", MayReadWork, "table version",
+	EventUploadComplete = declareEvent("upload_complete", MayReadWork, "table version upload data_type",
 		"All of a file has arrived, and it is yet to be read.")
 	EventDocumentRegistered = declareEvent("document_registered", MayReadWork, "name",
 		"A glossary or notes were registered.")

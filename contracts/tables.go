@@ -11,21 +11,17 @@ import (
 var (
 	TableList = declare[ListTables, Page[TableSummary]]("table.list", read, MayViewDomain,
 		"List the tables, by name, with their columns and without any cell.")
-	TableGet = declare[GetTable, OneTable]("table.get", read, MayCurate,
-		"Show a version of a table, and what was decided in reading its file.")
-	TableGetChunk = declare[GetChunk, Chunk]("table.get_chunk", read, MayCurate,
-		"Read 256 KiB of a table's file, as it was uploaded.")
+	TableGet = grant(declare[GetTable, OneTable]("table.get", read, MayCurate,
+		"Show a version of a table, and what was decided in reading its file."))
+	TableGetChunk = grant(declare[GetChunk, Chunk]("table.get_chunk", read, MayCurate,
+		"Read 256 KiB of a table's file, as it was uploaded."))
 	TableDelete = declare[DeleteTable, DeletedTable]("table.delete", write|shrinks, MayCurate,
 		"Delete a table with all its versions.")
 )
 
-// The events about tables.
-var (
-	EventUploadComplete = declareEvent("upload_complete", MayCurate, "table version upload data_type",
-		"A file has arrived whole, and is to be read as the next version of a table.")
-	EventTableDeleted = declareEvent("table.deleted", MayViewDomain, "table version data_type",
-		"A table was deleted, with all its versions up to this one.")
-)
+// EventTableDeleted also reaches [AgentStructure], as a task.
+var EventTableDeleted = declareEvent("table.deleted", MayViewDomain, "table version data_type",
+	"A table was deleted, with all its versions up to this one.")
 
 // The ledger's entries about tables. Every account of a domain reads its ledger,
 // so they have a table's id, and nothing of its name, type or size.

@@ -20,9 +20,9 @@ var (
 		"Give up an upload that is not finished, and free its chunks.")
 )
 
-// TableSettle ends the reading of a file. Only a built-in agent may call it.
-var TableSettle = declare[SettleTable, Empty]("table.settle", write|shrinks, MayCurate,
-	"Make an uploaded file a table's newest version, or refuse it. It is for the built-in agent that reads files.")
+// TableSettle ends the reading of a file.
+var TableSettle = grant(declare[SettleTable, Empty]("table.settle", write|shrinks, MayBeBuiltin,
+	"Make an uploaded file a table's newest version, or refuse it."), AgentStructure)
 
 // UploadStatus says how far an upload has come.
 type UploadStatus string

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/bookings"
@@ -23,6 +24,7 @@ import (
 	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/subscriptions"
+	"github.com/moot/moot/fsm/internal/tables"
 	"github.com/moot/moot/fsm/internal/tasks"
 	"github.com/moot/moot/fsm/internal/terms"
 	"github.com/moot/moot/fsm/internal/timers"
@@ -78,6 +80,9 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 		timers.FindingResolution: schedules.ResolveMany,
 		timers.FindingRemoval:    schedules.RemoveFinding,
 		timers.SlotRemoval:       schedules.ForgetSlot,
+
+		timers.UploadCheck:  tables.Check(tasks.AtWork(contracts.AgentStructure)),
+		timers.ChunkRemoval: tables.Free,
 	}
 	r := ops.NewRegistry(log)
 	// The order of followers is part of the entry format.
@@ -105,6 +110,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	schedules.Register(r, tasks.Submitter(l.unfinishedTasks))
 	registerWatch(r)
 	knowledge.Register(r, tasks.Cause)
+	tables.Register(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
@@ -128,7 +134,7 @@ func (m *Machine) Audit() error {
 		var held []bookings.Booking
 		for name := range access.EachDomain(tx) {
 			held = append(held, tasks.Bookings(tx)...)
-			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx), schedules.Audit(tx), knowledge.Audit(tx)); err != nil {
+			if err := errors.Join(leaseOwners().Audit(tx), tasks.Audit(tx), locks.Audit(tx), events.Audit(tx), graph.Audit(tx), approvals.Audit(tx), proposals.Audit(tx), schedules.Audit(tx), knowledge.Audit(tx), tables.Audit(tx)); err != nil {
 				return fmt.Errorf("domain %q: %w", name, err)
 			}
 		}

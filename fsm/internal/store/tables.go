@@ -136,6 +136,18 @@ const (
 	TaskLineHeads
 	TasksOpenForBids
 
+	TableHeads
+	TableTally
+	TableNumbers
+	TableShapes
+	TableReports
+	Uploads
+	UploadsOpen
+	UploadsInReading
+	UploadParts
+	ChunkUses
+	Chunks
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

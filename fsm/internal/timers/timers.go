@@ -43,6 +43,8 @@ const (
 	SlotRemoval
 	TaskAuction
 	EarmarkLapse
+	UploadCheck
+	ChunkRemoval
 )
 
 // Second is one second in the unit of all stored times.
