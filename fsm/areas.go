@@ -19,6 +19,7 @@ import (
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/proposals"
 	"github.com/moot/moot/fsm/internal/reputation"
+	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/schedules"
 	"github.com/moot/moot/fsm/internal/state"
@@ -62,18 +63,13 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 		timers.TaskReady:     tasks.Ready,
 		timers.TaskDeadline:  tasks.Overdue,
 		timers.TaskCascade:   tasks.Cascade,
-		timers.TaskRetention: tasks.Sweep,
 		timers.TaskAuction:   tasks.AuctionDue,
 		timers.EarmarkLapse:  bookings.Lapse,
 
-		timers.EventRetention: events.Sweep,
+		timers.ApprovalExpiry: approvals.Expire,
 
-		timers.ApprovalExpiry:    approvals.Expire,
-		timers.ApprovalRetention: approvals.Sweep,
-
-		timers.ProposalTimeout:   proposals.TimeOut,
-		timers.ProposalRetention: proposals.Sweep,
-		timers.TopicExpiry:       proposals.FreeTopic,
+		timers.ProposalTimeout: proposals.TimeOut,
+		timers.TopicExpiry:     proposals.FreeTopic,
 
 		timers.CadenceCheck:      schedules.CheckOnTime,
 		timers.CadencePullIn:     schedules.PullIn,
@@ -114,10 +110,10 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.
-	r.React(tasks.FollowRetention)
-	r.React(events.FollowRetention)
-	r.React(approvals.FollowRetention)
-	r.React(proposals.FollowRetention)
+	for _, sweeper := range []retention.Sweeper{tasks.Sweeper, events.Sweeper, approvals.Sweeper, proposals.Sweeper} {
+		callbacks[sweeper.Kind] = sweeper.Sweep
+		r.React(sweeper.Follow)
+	}
 	r.React(approvals.FollowAdmins)
 	r.React(knowledge.FollowVotes)
 	r.React(feed.Record)

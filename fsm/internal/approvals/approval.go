@@ -8,12 +8,10 @@
 package approvals
 
 import (
-	"fmt"
 	"iter"
-	"strconv"
-	"strings"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
 )
@@ -70,29 +68,19 @@ func (a *approval) Fields(c *store.Codec) {
 }
 
 type tally struct {
-	last    uint64
-	open    int64
-	sweepAt int64 // when the retention timer is due, or zero
+	last uint64
+	open int64
 }
 
 func (y *tally) Fields(c *store.Codec) {
 	store.Uint(c, 1, &y.last)
 	store.Int(c, 2, &y.open)
-	store.Int(c, 3, &y.sweepAt)
 }
 
 func keyOf(seq uint64) store.Key { return store.K().Uint(seq) }
 
-// newID has a random part, because a restored swarm gives a number again.
-func newID(seq uint64, seed [16]byte) string { return fmt.Sprintf("%d-%x", seq, seed[:4]) }
-
-func seqIn(id string) (uint64, error) {
-	digits, _, _ := strings.Cut(id, "-")
-	return strconv.ParseUint(digits, 10, 64)
-}
-
 func lookUp(tx *store.Tx, id string) *approval {
-	if seq, err := seqIn(id); err == nil {
+	if seq, err := ops.NumberIn(id); err == nil {
 		if a := approvals.Get(tx, keyOf(seq)); a != nil && a.id == id {
 			return a
 		}

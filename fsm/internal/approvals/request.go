@@ -49,7 +49,7 @@ func openUnder(tx *store.Tx, c *ops.Call, gate terms, r Request) (*approval, err
 	y.last++
 	tallies.Put(tx, nil, y)
 	a := &approval{
-		seq: y.last, id: newID(y.last, c.Seed), status: contracts.GatePending, action: r.Action, hash: hash, requester: requester, subject: r.Subject,
+		seq: y.last, id: ops.NumberedID(y.last, c.Seed), status: contracts.GatePending, action: r.Action, hash: hash, requester: requester, subject: r.Subject,
 		gate: gate, uses: 1, requestedAt: tx.Now, expiresAt: tx.Now + gate.expires, task: r.Task, traceID: cmp.Or(r.TraceID, c.Trace.TraceID()),
 	}
 	for _, name := range []string{access.Creator(tx, requester), r.Editor} {

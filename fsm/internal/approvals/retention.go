@@ -4,68 +4,22 @@ import (
 	"fmt"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/fsm/internal/access"
-	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
-// sweepEvery lets approvals that ended one by one go in a few entries.
-const sweepEvery = timers.Second
-
-func retention(tx *store.Tx) int64 { return ops.Micros(access.Settings(tx).Retention) }
-
-func (y *tally) sweep() timers.Timer {
-	return timers.Timer{Due: y.sweepAt, Kind: timers.ApprovalRetention}
-}
-
-// retain keeps an approval that has ended for the domain's retention.
-func (a *approval) retain(tx *store.Tx) {
-	byEnd.Put(tx, a.endKey(), &store.Empty{})
-	if tallies.Get(tx, nil).sweepAt == 0 {
-		planSweep(tx, tx.Now)
-	}
-}
-
-// planSweep sets the domain's timer for what ended first, but not before a time.
-func planSweep(tx *store.Tx, notBefore int64) {
-	y := tallies.Get(tx, nil)
-	if y == nil {
-		return
-	}
-	if y.sweepAt != 0 {
-		y.sweep().Cancel(tx)
-		y.sweepAt = 0
-	}
-	if key, row := byEnd.First(tx, nil); row != nil {
-		y.sweepAt = max(key.Int()+retention(tx), notBefore)
-		y.sweep().Set(tx)
-	}
-	tallies.Put(tx, nil, y)
-}
-
-// FollowRetention is the reaction that applies a new retention to the approvals
-// that have ended already.
-func FollowRetention(tx *store.Tx, e store.Event) error {
-	if e.Type == access.DomainChanged {
-		planSweep(tx, tx.Now)
+// Sweeper removes the approvals that have ended.
+var Sweeper = retention.Sweeper{Kind: timers.ApprovalRetention, Oldest: func(tx *store.Tx) *retention.Oldest {
+	for a := range indexed(tx, byEnd.Scan(tx, nil)) {
+		return &retention.Oldest{EndedAt: a.endedAt, Remove: a.remove}
 	}
 	return nil
-}
+}}
 
-// Sweep is the callback of timers.ApprovalRetention.
-func Sweep(tx *store.Tx, _ string) {
-	endedBy, next := tx.Now-retention(tx), tx.Now
-	for a := range indexed(tx, byEnd.Scan(tx, nil)) {
-		if a.endedAt > endedBy {
-			next += sweepEvery
-			break
-		}
-		if a.remove(tx); tx.Busy() {
-			break
-		}
-	}
-	planSweep(tx, next)
+func (a *approval) retain(tx *store.Tx) {
+	byEnd.Put(tx, a.endKey(), &store.Empty{})
+	retention.Keep(tx, timers.ApprovalRetention)
 }
 
 func (a *approval) remove(tx *store.Tx) {
@@ -87,7 +41,7 @@ func Audit(tx *store.Tx) error {
 	y := tallies.GetOrZero(tx, nil)
 	var open, ended, undecided int
 	for _, a := range approvals.Scan(tx, nil) {
-		inOrder := byEnd.Get(tx, a.endKey()) != nil && y.sweep().IsSet(tx)
+		inOrder := byEnd.Get(tx, a.endKey()) != nil && retention.Planned(tx, timers.ApprovalRetention)
 		if a.open() {
 			open++
 			inOrder = byPlan.Get(tx, a.planKey()) != nil && (a.expiresAt == 0 || a.expiry().IsSet(tx))

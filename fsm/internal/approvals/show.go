@@ -92,7 +92,7 @@ func get(tx *store.Tx, c *ops.Call, in *contracts.GetApproval) (*contracts.OneAp
 }
 
 func list(tx *store.Tx, c *ops.Call, in *contracts.ListApprovals) (*contracts.Page[contracts.Approval], error) {
-	after, err := seqIn(cmp.Or(in.After, "0"))
+	after, err := ops.NumberIn(cmp.Or(in.After, "0"))
 	if err != nil {
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q, which is no approval's id: pass the next of a page unchanged, or leave after out", in.After)
 	}

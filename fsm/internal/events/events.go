@@ -14,12 +14,11 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/terms"
+	"github.com/moot/moot/fsm/internal/timers"
 )
-
-// system is the principal of what no account did.
-const system = "system"
 
 var (
 	tasksDone = store.DomainTable[record](store.EventsOfTasksDone) // by seq, without their type
@@ -54,20 +53,18 @@ func (r *record) eventType() string { return cmp.Or(r.kind, taskDone) }
 func (r *record) show(domain string, seq uint64) contracts.Event {
 	return contracts.Event{
 		Seq: seq, Time: ops.Time(r.time), EventType: r.eventType(), FormatVersion: max(r.version, 1), DomainID: domain,
-		Principal: cmp.Or(r.principal, system), TraceID: r.traceID, CauseRef: r.cause, Payload: ops.JSON(r.payload),
+		Principal: cmp.Or(r.principal, contracts.SystemAccount), TraceID: r.traceID, CauseRef: r.cause, Payload: ops.JSON(r.payload),
 	}
 }
 
 // span says which events a domain has: those above gone, up to last.
 type span struct {
 	gone, last uint64
-	sweepAt    int64 // when the retention timer is due, or zero
 }
 
 func (s *span) Fields(c *store.Codec) {
 	store.Uint(c, 1, &s.gone)
 	store.Uint(c, 2, &s.last)
-	store.Int(c, 3, &s.sweepAt)
 }
 
 func keyOf(seq uint64) store.Key { return store.K().Uint(seq) }
@@ -133,8 +130,8 @@ func (a *Area) Add(tx *store.Tx, e store.Event) error {
 
 func (a *Area) add(tx *store.Tx, r *record, task string, published bool) (seq uint64, err error) {
 	s := spans.GetOrZero(tx, nil)
-	if s.last++; s.sweepAt == 0 {
-		s.sweepFrom(tx, tx.Now+retention(tx))
+	if s.last++; s.last == s.gone+1 {
+		retention.Keep(tx, timers.EventRetention)
 	}
 	spans.Put(tx, nil, s)
 

@@ -2,8 +2,6 @@ package knowledge
 
 import (
 	"cmp"
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/moot/moot/contracts"
@@ -85,13 +83,8 @@ func indexKey(key string, status contracts.ConflictStatus) store.Key {
 	return under(key).Str(string(status))
 }
 
-func seqIn(id string) (uint64, error) {
-	digits, _, _ := strings.Cut(id, "-")
-	return strconv.ParseUint(digits, 10, 64)
-}
-
 func lookUpConflict(tx *store.Tx, id string) *conflict {
-	if seq, err := seqIn(id); err == nil {
+	if seq, err := ops.NumberIn(id); err == nil {
 		if c := conflicts.Get(tx, seqKey(seq)); c != nil && c.id == id {
 			return c
 		}
@@ -125,7 +118,7 @@ func (e *edit) openConflict(seed [16]byte) {
 	last.N++
 	lastConflict.Put(e.tx, nil, last)
 	e.conflict = uint64(last.N)
-	e.dispute = &conflict{seq: e.conflict, id: fmt.Sprintf("%d-%x", last.N, seed[:4]), key: e.key, openedAt: e.tx.Now}
+	e.dispute = &conflict{seq: e.conflict, id: ops.NumberedID(uint64(last.N), seed), key: e.key, openedAt: e.tx.Now}
 	conflictIndex.Put(e.tx, indexKey(e.key, anything).Uint(e.conflict), &store.Empty{})
 	conflictIndex.Put(e.tx, indexKey(anything, anything).Uint(e.conflict), &store.Empty{})
 }

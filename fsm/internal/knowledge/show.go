@@ -147,7 +147,7 @@ func showConflict(tx *store.Tx, id string) (*contracts.OneConflict, error) {
 }
 
 func listConflicts(tx *store.Tx, _ *ops.Call, in *contracts.ListConflicts) (*contracts.Page[contracts.Conflict], error) {
-	after, err := seqIn(cmp.Or(in.After, "0"))
+	after, err := ops.NumberIn(cmp.Or(in.After, "0"))
 	if err != nil {
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q: give a conflict's id, or the next of the page before", in.After)
 	}

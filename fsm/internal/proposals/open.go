@@ -2,7 +2,6 @@ package proposals
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -41,7 +40,7 @@ func Open(tx *store.Tx, c *ops.Call, m Motion) (string, error) {
 	y := tallies.GetOrZero(tx, nil)
 	y.last++
 	p := &proposal{
-		seq: y.last, id: fmt.Sprintf("%d-%x", y.last, c.Seed[:4]), swarm: roster.SwarmID(tx), proposer: c.Caller.Account, subject: m.Subject,
+		seq: y.last, id: ops.NumberedID(y.last, c.Seed), swarm: roster.SwarmID(tx), proposer: c.Caller.Account, subject: m.Subject,
 		topic: m.Topic, topicTTL: ops.Micros(m.TopicTTL), rule: m.Rule, outcome: contracts.OutcomeOpen, task: m.Task, traceID: m.TraceID,
 		openedAt: tx.Now, timeout: ops.Micros(m.Timeout), expiresAt: tx.Now + ops.Micros(m.Timeout),
 	}

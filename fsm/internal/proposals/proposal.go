@@ -11,8 +11,6 @@ package proposals
 
 import (
 	"iter"
-	"strconv"
-	"strings"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
@@ -99,15 +97,13 @@ func (s *seat) Fields(c *store.Codec) {
 }
 
 type tally struct {
-	last    uint64
-	open    int64
-	sweepAt int64 // when the retention timer is due, or zero
+	last uint64
+	open int64
 }
 
 func (y *tally) Fields(c *store.Codec) {
 	store.Uint(c, 1, &y.last)
 	store.Int(c, 2, &y.open)
-	store.Int(c, 3, &y.sweepAt)
 }
 
 func keyOf(seq uint64) store.Key { return store.K().Uint(seq) }
@@ -162,13 +158,8 @@ func waitKey(tx *store.Tx, name string) store.WaitKey {
 	return tx.Domain().WaitKey(store.Proposals, name)
 }
 
-func seqIn(id string) (uint64, error) {
-	digits, _, _ := strings.Cut(id, "-")
-	return strconv.ParseUint(digits, 10, 64)
-}
-
 func lookUp(tx *store.Tx, id string) *proposal {
-	if seq, err := seqIn(id); err == nil {
+	if seq, err := ops.NumberIn(id); err == nil {
 		if p := proposals.Get(tx, keyOf(seq)); p != nil && p.id == id {
 			return p
 		}

@@ -4,69 +4,26 @@ import (
 	"fmt"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/fsm/internal/access"
-	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
 var byEnd = store.DomainTable[store.Empty](store.ProposalsByEnd) // by time of closing and seq
 
-// sweepEvery lets proposals that closed one by one go in a few entries.
-const sweepEvery = timers.Second
-
-func retention(tx *store.Tx) int64 { return ops.Micros(access.Settings(tx).Retention) }
-
 func (p *proposal) endKey() store.Key { return store.K().Int(p.closedAt).Uint(p.seq) }
 
-func (y *tally) sweep() timers.Timer {
-	return timers.Timer{Due: y.sweepAt, Kind: timers.ProposalRetention}
-}
+// Sweeper removes the proposals that have closed. It frees no topic.
+var Sweeper = retention.Sweeper{Kind: timers.ProposalRetention, Oldest: func(tx *store.Tx) *retention.Oldest {
+	for p := range indexed(tx, byEnd.Scan(tx, nil)) {
+		return &retention.Oldest{EndedAt: p.closedAt, Remove: p.remove}
+	}
+	return nil
+}}
 
 func (p *proposal) retain(tx *store.Tx) {
 	byEnd.Put(tx, p.endKey(), &store.Empty{})
-	if tallies.Get(tx, nil).sweepAt == 0 {
-		planSweep(tx, tx.Now)
-	}
-}
-
-// planSweep sets the domain's timer for what closed first, but not before a time.
-func planSweep(tx *store.Tx, notBefore int64) {
-	y := tallies.Get(tx, nil)
-	if y == nil {
-		return
-	}
-	y.sweep().Cancel(tx)
-	y.sweepAt = 0
-	if key, row := byEnd.First(tx, nil); row != nil {
-		y.sweepAt = max(key.Int()+retention(tx), notBefore)
-		y.sweep().Set(tx)
-	}
-	tallies.Put(tx, nil, y)
-}
-
-// FollowRetention is the reaction that applies a new retention to the proposals
-// that have closed already.
-func FollowRetention(tx *store.Tx, e store.Event) error {
-	if e.Type == access.DomainChanged {
-		planSweep(tx, tx.Now)
-	}
-	return nil
-}
-
-// Sweep is the callback of timers.ProposalRetention. It frees no topic.
-func Sweep(tx *store.Tx, _ string) {
-	closedBy, next := tx.Now-retention(tx), tx.Now
-	for p := range indexed(tx, byEnd.Scan(tx, nil)) {
-		if p.closedAt > closedBy {
-			next += sweepEvery
-			break
-		}
-		if p.remove(tx); tx.Busy() {
-			break
-		}
-	}
-	planSweep(tx, next)
+	retention.Keep(tx, timers.ProposalRetention)
 }
 
 func (p *proposal) remove(tx *store.Tx) {
@@ -93,7 +50,7 @@ func Audit(tx *store.Tx) error {
 		}
 		rows += int64(len(p.indexKeys()))
 		if !p.isOpen() {
-			if byEnd.Get(tx, p.endKey()) == nil || !y.sweep().IsSet(tx) {
+			if byEnd.Get(tx, p.endKey()) == nil || !retention.Planned(tx, timers.ProposalRetention) {
 				return fmt.Errorf("proposal %s is closed, and would be kept for ever", p.id)
 			}
 			continue

@@ -86,7 +86,7 @@ func showByID(tx *store.Tx, id string) (*contracts.Proposal, error) {
 }
 
 func list(tx *store.Tx, c *ops.Call, in *contracts.ListProposals) (*contracts.Page[contracts.Proposal], error) {
-	after, err := seqIn(cmp.Or(in.After, "0"))
+	after, err := ops.NumberIn(cmp.Or(in.After, "0"))
 	if err != nil {
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q, which is no proposal's id: pass the next of a page unchanged, or leave after out", in.After)
 	}

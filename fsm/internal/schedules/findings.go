@@ -4,9 +4,9 @@ import (
 	"strconv"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
 )
@@ -104,7 +104,7 @@ func resolve(tx *store.Tx, place *uint64, by string, how contracts.Resolution) {
 	if key := f.cureKey(); key != nil {
 		byCure.Delete(tx, key)
 	}
-	timers.Timer{Due: tx.Now + ops.Micros(access.Settings(tx).Retention), Kind: timers.FindingRemoval, ID: string(findingKey(f.seq))}.Set(tx)
+	timers.Timer{Due: tx.Now + retention.Period(tx), Kind: timers.FindingRemoval, ID: string(findingKey(f.seq))}.Set(tx)
 	payload := f.payload().Time("resolved_at", f.resolvedAt).Text("resolution", string(how))
 	tx.Emit(store.Event{Type: contracts.EventFindingResolved.Name(), Subject: f.id(), Principal: by, Payload: payload.String()})
 }

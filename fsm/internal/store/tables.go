@@ -148,6 +148,8 @@ const (
 	ChunkUses
 	Chunks
 
+	RetentionDues
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/moot/moot/fsm/internal/leases"
+	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/timers"
 )
@@ -50,7 +51,7 @@ func Audit(tx *store.Tx) error {
 	if y.counts != a.total {
 		return fmt.Errorf("the domain has the counts %v, not %v", y.counts, a.total)
 	}
-	if sweep := (timers.Timer{Due: y.sweepAt, Kind: timers.TaskRetention}); a.rows["finish"] > 0 && !sweep.IsSet(tx) {
+	if a.rows["finish"] > 0 && !retention.Planned(tx, timers.TaskRetention) {
 		return errors.New("there are finished tasks, and no timer to remove them")
 	}
 	if err := a.needCounts(); err != nil {

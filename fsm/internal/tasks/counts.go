@@ -3,7 +3,9 @@ package tasks
 import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/timers"
 )
 
 var (
@@ -46,15 +48,13 @@ func (n *counts) show(kind string) contracts.TaskCounts {
 type tally struct {
 	counts
 	lastSeq     uint64
-	sweepAt     int64 // when the retention timer is due, or zero
 	lastOpening int64 // for bids
 }
 
 func (y *tally) Fields(c *store.Codec) {
 	y.counts.Fields(c)
 	store.Uint(c, 20, &y.lastSeq)
-	store.Int(c, 21, &y.sweepAt)
-	store.Int(c, 22, &y.lastOpening)
+	store.Int(c, 21, &y.lastOpening)
 }
 
 // recount notes that a task is about to move to a state.
@@ -71,8 +71,8 @@ func recount(tx *store.Tx, t *task, to state) {
 		typeCounts.Put(tx, key, n)
 	}
 	y.lastSeq = max(y.lastSeq, t.seq)
-	if to.finished() && y.sweepAt == 0 {
-		y.sweepFrom(tx, tx.Now+retention(tx))
+	if to.finished() && y.in[done]+y.in[canceled] == 1 {
+		retention.Keep(tx, timers.TaskRetention)
 	}
 	tallies.Put(tx, nil, y)
 }
