@@ -51,6 +51,9 @@ type door struct {
 	budget int64
 	held   atomic.Int64 // bytes of request bodies, counted against budget
 	unread atomic.Int64 // bytes of answers on their way, counted against twice that
+
+	uploads atomic.Int64
+	chunks  chan struct{} // a place for each that is on its way
 }
 
 // New gives the handler of the API's port.
@@ -61,6 +64,7 @@ func New(cfg Config) http.Handler {
 		openAPI: sync.OnceValues(func() ([]byte, error) { return OpenAPI(cfg.Version) }),
 		stall:   15 * time.Second,
 		budget:  128 << 20,
+		chunks:  make(chan struct{}, maxChunks),
 	}
 }
 

@@ -24,6 +24,8 @@ func (d *door) serveCall(w http.ResponseWriter, r *http.Request, path string) er
 		return err
 	}
 	switch {
+	case op == contracts.TableUpload.Operation:
+		return d.serveUpload(w, r, domain)
 	case r.Method == http.MethodPost:
 	case op.Writes() && !op.Recorded():
 		return wrongMethod(w, "POST", op.Name()+" is a write: use POST "+routeOf(op))

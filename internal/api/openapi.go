@@ -37,6 +37,7 @@ type document struct {
 type pathItem struct {
 	Get  *endpoint `json:"get,omitzero"`
 	Post *endpoint `json:"post,omitzero"`
+	Put  *endpoint `json:"put,omitzero"`
 }
 
 type endpoint struct {
@@ -130,6 +131,9 @@ func pathOf(c *catalog, op *contracts.Operation) pathItem {
 		get.Parameters = append(get.Parameters, parameter{
 			Name: f.name, In: "query", Description: f.help, Required: !f.optional, Schema: c.describe(f.typ, asInput),
 		})
+	}
+	if op == contracts.TableUpload.Operation {
+		return uploadPath(post, get.Parameters)
 	}
 	if op.Writes() && !op.Recorded() {
 		post.Parameters = append(post.Parameters, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
