@@ -26,7 +26,7 @@ type Result struct {
 	// Sources are the rows on which the whole result rests, for each table that the plan names.
 	Sources []Source
 
-	trail *trail
+	evidence *evidence
 }
 
 // Cut reports whether a bound has cut rows off.
