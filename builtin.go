@@ -36,7 +36,7 @@ func startAgents(member *node.Node, cfg Config, logger *slog.Logger) (stop func(
 		builtin.Run(ctx, builtin.Config{
 			As: member.AsBuiltin, WebhookSecret: member.WebhookSecret, Member: member.Name(), Release: Version(), Logger: logger,
 			PublicURL: cmp.Or(strings.TrimRight(cfg.PublicURL, "/"), member.URL()), AllowPrivateTargets: cfg.AllowPrivateTargets,
-			WebhooksOnly: cfg.NoAgents,
+			WebhooksOnly: cfg.NoAgents, UnsealAPIKey: member.UnsealAPIKey,
 		})
 	})
 	return func() {

@@ -15,6 +15,7 @@ import (
 	"github.com/moot/moot/fsm/internal/knowledge"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ledger"
+	"github.com/moot/moot/fsm/internal/llm"
 	"github.com/moot/moot/fsm/internal/locks"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/proposals"
@@ -107,6 +108,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	registerWatch(r)
 	knowledge.Register(r, tasks.Cause)
 	tables.Register(r)
+	llm.Register(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.

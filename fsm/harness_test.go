@@ -274,6 +274,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.EventSpans), byte(store.Relations), byte(store.GraphSize),
 		byte(store.Schedules), byte(store.ScheduleTexts), byte(store.SchedulePings), byte(store.ScheduleTally), byte(store.ScheduleSubjects),
 		byte(store.Presence), byte(store.Absences),
+		byte(store.LLMPolicies), byte(store.LLMBudgets),
 		byte(store.Gates), byte(store.ApprovalTally),
 		byte(store.Reputations), byte(store.ProposalTally), byte(store.ProposalTopics), byte(store.RecentProposals),
 		byte(store.KnowledgeItems), byte(store.KnowledgeByTier), byte(store.KnowledgeTexts), byte(store.KnowledgeVersions), byte(store.KnowledgeRejections),

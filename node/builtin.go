@@ -10,3 +10,13 @@ func (n *Node) AsBuiltin(agent contracts.BuiltinAgent) contracts.Caller {
 // WebhookSecret derives a webhook's secret from its id and the swarm's secret.
 // So neither the log nor the state holds it, and a restored swarm has it too.
 func (n *Node) WebhookSecret(id string) string { return n.swarm.Load().Secret.WebhookSecret(id) }
+
+func (n *Node) sealAPIKey(domain, url, key string) string {
+	return n.swarm.Load().Secret.SealAPIKey(domain, url, key)
+}
+
+// UnsealAPIKey gives the key of a domain's model, which the log and the state
+// hold only sealed under the swarm's secret. A restored swarm can unseal it too.
+func (n *Node) UnsealAPIKey(domain, url, sealed string) (string, error) {
+	return n.swarm.Load().Secret.UnsealAPIKey(domain, url, sealed)
+}

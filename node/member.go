@@ -81,7 +81,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	m.door = &calls.Door{
 		State: n.state, Router: m.router, Metrics: n.metrics, Tracer: n.tracer, Clock: n.cfg.Clock,
 		Handlers: m.handlers(), Dress: m.dress, CaughtUp: m.caughtUp, Listeners: m.machine.listeners, Open: n.open,
-		WebhookSecret: n.WebhookSecret,
+		WebhookSecret: n.WebhookSecret, SealAPIKey: n.sealAPIKey,
 	}
 	m.checkDisk()
 	n.member.Store(m)

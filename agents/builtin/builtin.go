@@ -28,6 +28,8 @@ type Config struct {
 	As func(contracts.BuiltinAgent) contracts.Caller
 	// WebhookSecret gives the secret with an id.
 	WebhookSecret func(id string) string
+	// UnsealAPIKey gives the key of a domain's language model.
+	UnsealAPIKey func(domain, url, sealed string) (string, error)
 
 	Member, Release     string
 	PublicURL           string

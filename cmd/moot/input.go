@@ -204,6 +204,8 @@ func choicesOf(t reflect.Type) []string {
 		return []string{"majority", "supermajority", "unanimous", "weighted"}
 	case reflect.TypeFor[contracts.Outcome]():
 		return []string{"open", "accepted", "rejected", "timed_out"}
+	case reflect.TypeFor[contracts.Egress]():
+		return []string{"nothing", "column_names", "values"}
 	case reflect.TypeFor[contracts.Tier]():
 		return []string{"candidate", "confirmed", "approved"}
 	}

@@ -68,6 +68,7 @@ moot task submit echo '{"a":1}' --wait`)
 	section("Votes", a.proposal(), a.policy(), a.reputation(), a.quarantine())
 	section("Knowledge", a.knowledge(), a.conflict())
 	section("Tables and questions", a.tables())
+	section("The language model", a.llm())
 	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.console(), a.signIn(), a.account(), a.person(), a.agent(), a.tokens(), a.domain(), a.role(), a.contract())
 	root.AddCommand(a.call(), a.version(), exitCodesTopic(), guard())
 

@@ -213,6 +213,9 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "graph.forget", `{"before":"0s"}`)
 
 	t.call(403, "approval.request", `{"action":"a","plan":1}`)
+	t.call(200, "llm.set_policy", `{"url": "https://model.example.com/v1", "model": "small", "api_key": "sk-secret", "egress": "nothing", "monthly_cap": 1.5}`)
+	t.call(200, "llm.get_policy", `{}`)
+	t.call(200, "llm.clear_policy", `{}`)
 	t.call(200, "gate.set", `{"allow_self":true,"expires":"1h"}`)
 	t.call(200, "gate.get", `{}`)
 	asked := t.call(200, "approval.request", `{"action":"a","plan":1,"summary":"s"}`).Approval

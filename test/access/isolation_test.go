@@ -55,6 +55,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	do("task.submit", `{"request_type": "heavy", "request_id": %q, "bidding": "1h", "request_payload": %q}`, "open", mark)
 	do("task.bid", `{"request_id": %q, "cost": 1, "worker": %q}`, "open", mark)
 	do("task.submit", `{"request_type": %q, "needs": {"labels": {"for": %q}}}`, "heavy", mark)
+	admin.do("llm.set_policy", `{"url": "https://model.example.com", "model": %q, "egress": "nothing", "monthly_cap": 1}`, mark)
 	admin.do("gate.set", "")
 	n.approval = do("approval.request", `{"action": %q, "plan": %q, "summary": %[2]q}`, "x", mark).Approval
 	n.proposal = do("proposal.propose", `{"topic": %q, "value": %q, "voters": ["agent:shared"], "wait": 0}`, "x", mark).ID

@@ -35,7 +35,6 @@ const (
 	timeLimit        = 15 * time.Second
 	maxResponseBytes = 64 << 10
 	maxBackOff       = time.Hour
-	maxRetryAfter    = 24 * time.Hour
 )
 
 // Sender does deliveries.
@@ -93,7 +92,7 @@ func (s *Sender) post(ctx context.Context, to contracts.Subscription, id string,
 	case 3:
 		answer += ", and no redirect is followed: put the subscription again with the final URL"
 	}
-	return retryAfter(resp.Header.Get("Retry-After"), time.Now()), errors.New(answer)
+	return outbound.RetryAfter(resp.Header.Get("Retry-After"), time.Now()), errors.New(answer)
 }
 
 func sign(header http.Header, secret, id string, body []byte) error {
@@ -133,15 +132,4 @@ func explain(err error) string {
 func backOff(attempt int) time.Duration {
 	pause := min(time.Second<<min(attempt-1, 20), maxBackOff)
 	return pause + rand.N(pause/10)
-}
-
-// retryAfter reads the header of that name: seconds, or a date.
-func retryAfter(header string, now time.Time) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 64); err == nil {
-		return time.Duration(min(seconds, uint64(maxRetryAfter/time.Second))) * time.Second
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return min(max(date.Sub(now), 0), maxRetryAfter)
-	}
-	return 0
 }

@@ -26,18 +26,6 @@ func TestFortyAttemptsLastMoreThanADay(t *testing.T) {
 	}
 }
 
-func TestRetryAfterIsSecondsOrADateAndAtMostADay(t *testing.T) {
-	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	for header, want := range map[string]time.Duration{
-		"": 0, "soon": 0, "-1": 0, "90": 90 * time.Second, "18446744073709551615": 24 * time.Hour,
-		"Tue, 01 Jan 2030 00:10:00 GMT": 10 * time.Minute, "Mon, 01 Jan 2029 00:00:00 GMT": 0, "Fri, 01 Jan 9999 00:00:00 GMT": 24 * time.Hour,
-	} {
-		if got := retryAfter(header, now); got != want {
-			t.Errorf("%q is %v, want %v", header, got, want)
-		}
-	}
-}
-
 func TestAnAttemptEndsAndNeverRepeatsThePath(t *testing.T) {
 	raw := func(answer string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -80,4 +81,14 @@ func (o Object) String() string {
 		return "{}"
 	}
 	return string(o) + "}"
+}
+
+// HostOf gives the part of a URL that is no secret. It is stored, and so must
+// not depend on how a release of Go parses URLs.
+func HostOf(url string) string {
+	_, host, _ := strings.Cut(url, "://")
+	if end := strings.IndexAny(host, "/?#"); end >= 0 {
+		host = host[:end]
+	}
+	return host[strings.LastIndexByte(host, '@')+1:]
 }

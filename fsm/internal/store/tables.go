@@ -147,6 +147,8 @@ const (
 	UploadParts
 	ChunkUses
 	Chunks
+	LLMPolicies
+	LLMBudgets
 
 	RetentionDues
 

@@ -1,8 +1,6 @@
 package subscriptions
 
 import (
-	"strings"
-
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
@@ -59,15 +57,5 @@ func (s *subscription) show() contracts.Subscription {
 // detail is for the ledger, which every role reads.
 func (s *subscription) detail() ops.Object {
 	return ops.Object{}.Text("id", s.id).Texts("event_types", s.eventTypes).TextIfAny("request_type", s.requestType).
-		TextIfAny("webhook_host", hostOf(s.url)).TextIfAny("format", string(s.format))
-}
-
-// hostOf gives the part of a URL that is no secret. It is stored, and so must
-// not depend on how a release of Go parses URLs.
-func hostOf(url string) string {
-	_, host, _ := strings.Cut(url, "://")
-	if end := strings.IndexAny(host, "/?#"); end >= 0 {
-		host = host[:end]
-	}
-	return host[strings.LastIndexByte(host, '@')+1:]
+		TextIfAny("webhook_host", ops.HostOf(s.url)).TextIfAny("format", string(s.format))
 }

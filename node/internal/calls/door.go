@@ -50,6 +50,8 @@ type Door struct {
 	Dress func(contracts.Output)
 	// WebhookSecret derives the secret with an id.
 	WebhookSecret func(id string) string
+	// SealAPIKey keeps a model's key out of the log.
+	SealAPIKey func(domain, url, key string) string
 	// CaughtUp reports whether the state is recent enough for a stale read.
 	CaughtUp func() bool
 	// Listeners serves event.stream.

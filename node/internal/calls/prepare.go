@@ -40,6 +40,9 @@ func (c *Caller) prepare(call contracts.Call) (prepared, error) {
 	if c.builtin {
 		p.command.Fence = call.Fence // it authorizes their reads too
 	}
+	if in, ok := p.command.Input.(*contracts.SetLLMPolicy); ok && in.APIKey != "" {
+		in.APIKey = c.door.SealAPIKey(call.Domain, in.URL, in.APIKey)
+	}
 	p.wait = op.TakeWait(p.command.Input)
 	if op.Recorded() {
 		call.Key = "" // a repeat would be answered from the state as it is then, off the record
