@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -23,6 +24,9 @@ type charset struct {
 	notes  *notes
 	since  int // the line that decided
 	legacy bool
+
+	mend          bool // a bad byte is read as Windows-1252, and is no error
+	sound, mended int  // the lines with characters of UTF-8 beyond ASCII, and those with bad bytes
 }
 
 // openText undoes the encodings in which a line end is not one byte.
@@ -96,16 +100,17 @@ func unmarkedUTF16(head []byte) string {
 	return ""
 }
 
-func (c *charset) decode(raw []byte, line int) (string, error) {
-	valid := utf8.Valid(raw)
+// decode takes a line that is not all ASCII.
+func (c *charset) decode(raw string, line int) (string, error) {
+	valid := utf8.ValidString(raw)
+	if c.mend && (c.name == "" || c.name == "utf-8") {
+		return c.mendLine(raw, valid, line)
+	}
 	if c.name != "" {
-		if !valid || c.lossy && bytes.ContainsRune(raw, utf8.RuneError) {
+		if !valid || c.lossy && strings.ContainsRune(raw, utf8.RuneError) {
 			return "", lineErrorf(line, "encoding", "it is not valid %s: mend the line, or save the file as UTF-8", c.name)
 		}
-		return string(raw), nil
-	}
-	if valid && utf8.RuneCount(raw) == len(raw) {
-		return string(raw), nil
+		return raw, nil
 	}
 	if !valid && !fitsWindows1252(raw) {
 		return "", lineErrorf(line, "encoding", "it is neither UTF-8 nor Windows-1252: save the file as UTF-8")
@@ -121,16 +126,16 @@ func (c *charset) decode(raw []byte, line int) (string, error) {
 	case !valid && !c.legacy:
 		return "", lineErrorf(line, "encoding", "it is not UTF-8, and line %d is: save the whole file as UTF-8", c.since)
 	case valid:
-		return string(raw), nil
+		return raw, nil
 	}
-	return charmap.Windows1252.NewDecoder().String(string(raw))
+	return charmap.Windows1252.NewDecoder().String(raw)
 }
 
 // fitsWindows1252 tells Western text, whose accents stand among plain letters,
 // from other scripts' code pages, whose words are all high bytes.
-func fitsWindows1252(raw []byte) bool {
+func fitsWindows1252(raw string) bool {
 	run := 0
-	for _, b := range raw {
+	for _, b := range []byte(raw) {
 		switch {
 		case b < utf8.RuneSelf || b == 0xa0:
 			run = 0

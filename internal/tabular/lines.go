@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -28,15 +29,17 @@ type lineReader struct {
 	scanner *bufio.Scanner
 	charset *charset
 	number  int
+	block   string // whole lines that are not yet read, which share one allocation
 	ahead   []line
 	err     error // what follows the lines in ahead
 }
 
-func openLines(file io.Reader, encoding string, notes *notes) (*lineReader, error) {
+func openLines(file io.Reader, encoding string, mend bool, notes *notes) (*lineReader, error) {
 	text, charset, err := openText(file, encoding, notes)
 	if err != nil {
 		return nil, err
 	}
+	charset.mend = mend
 	r := &lineReader{scanner: bufio.NewScanner(text), charset: charset}
 	r.scanner.Buffer(make([]byte, 64<<10), MaxRowBytes)
 	r.scanner.Split(splitLines)
@@ -81,33 +84,47 @@ func (r *lineReader) next() (l line, err error) {
 
 func (r *lineReader) scan() (line, error) {
 	r.number++
-	// After a read error the scanner still gives the part of a line that it has.
-	more := r.scanner.Scan()
-	switch err := r.scanner.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return line{}, lineErrorf(r.number, "", "it is longer than %d MiB: shorten it", MaxRowBytes>>20)
-	case err != nil:
-		return line{}, err
-	case !more:
-		return line{}, io.EOF
+	if r.block == "" {
+		// After a read error the scanner still gives the part of a line that it has.
+		more := r.scanner.Scan()
+		switch err := r.scanner.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			return line{}, lineErrorf(r.number, "", "it is longer than %d MiB: shorten it", MaxRowBytes>>20)
+		case err != nil:
+			return line{}, err
+		case !more:
+			return line{}, io.EOF
+		}
+		r.block = r.scanner.Text()
 	}
-	whole, err := r.charset.decode(r.scanner.Bytes(), r.number)
-	if r.number == 1 {
-		whole = strings.TrimLeft(whole, byteOrderMark)
+	end, bits := 0, byte(0)
+	for block := r.block; end < len(block) && block[end] != '\n' && block[end] != '\r'; end++ {
+		bits |= block[end]
 	}
-	text := strings.TrimRight(whole, "\r\n")
-	return line{number: r.number, text: text, end: whole[len(text):]}, err
+	next := min(end+1, len(r.block))
+	if strings.HasPrefix(r.block[end:], "\r\n") {
+		next++
+	}
+	l := line{number: r.number, text: r.block[:end], end: r.block[end:next]}
+	if r.block = r.block[next:]; bits < utf8.RuneSelf {
+		return l, nil
+	}
+	var err error
+	if l.text, err = r.charset.decode(l.text, r.number); r.number == 1 {
+		l.text = strings.TrimLeft(l.text, byteOrderMark)
+	}
+	return l, err
 }
 
+// splitLines gives all the whole lines that there are.
 func splitLines(data []byte, atEOF bool) (int, []byte, error) {
-	end := bytes.IndexAny(data, "\r\n") + 1
-	switch {
-	case end == 0 && atEOF && len(data) > 0:
-		end = len(data)
-	case end == 0, data[end-1] == '\r' && end == len(data) && !atEOF:
+	end := len(data)
+	if !atEOF {
+		// A last CR may be the first half of a line end.
+		end = bytes.LastIndexAny(bytes.TrimSuffix(data, []byte("\r")), "\r\n") + 1
+	}
+	if end == 0 {
 		return 0, nil, nil
-	case data[end-1] == '\r' && end < len(data) && data[end] == '\n':
-		end++
 	}
 	return end, data[:end], nil
 }

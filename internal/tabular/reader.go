@@ -73,7 +73,7 @@ type Reader struct {
 func NewReader(file io.Reader, options Options) (*Reader, error) {
 	r := &Reader{}
 	var err error
-	if r.lines, err = openLines(file, options.Encoding, &r.notes); err != nil {
+	if r.lines, err = openLines(file, options.Encoding, false, &r.notes); err != nil {
 		return nil, err
 	}
 	format, err := detectFormat(r.lines, options)

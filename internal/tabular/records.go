@@ -38,7 +38,9 @@ func (r record) filled() (n int) {
 type recordReader struct {
 	lines     *lineReader
 	separator byte
-	spaced    bool // a space follows each separator, and is no part of the cell
+	spaced    bool     // a space follows each separator, and is no part of the cell
+	lenient   bool     // a quote in the middle of a quoted cell is text, and a lone column may be quoted
+	spare     []string // room for the next record's cells, if the caller keeps none
 }
 
 // next skips the records that have no value at all.
@@ -55,20 +57,22 @@ func (r *recordReader) read() (record, error) {
 	if err != nil {
 		return record{}, err
 	}
-	rec := record{line: l.number}
-	if r.separator == NoSeparator {
+	rec := record{line: l.number, cells: r.spare[:0]}
+	if r.separator == NoSeparator && !r.lenient {
 		rec.cells = []string{l.text}
 		return rec, nil
 	}
 	for room, more := MaxRowBytes, true; more; {
 		var cell string
-		if inside, quoted := strings.CutPrefix(strings.TrimLeft(l.text, " "), `"`); quoted && !r.quoteIsText(inside) {
+		if inside, quoted := cutQuote(l.text); quoted && !r.quoteIsText(inside) {
 			l.text = inside
 			if cell, more, err = r.readQuoted(&l, room); err != nil {
 				return record{}, err
 			}
+		} else if end := strings.IndexByte(l.text, r.separator); end >= 0 {
+			cell, l.text = l.text[:end], l.text[end+1:]
 		} else {
-			cell, l.text, more = strings.Cut(l.text, string(r.separator))
+			cell, more = l.text, false
 		}
 		if r.spaced {
 			l.text = strings.TrimPrefix(l.text, " ")
@@ -81,13 +85,23 @@ func (r *recordReader) read() (record, error) {
 	return rec, nil
 }
 
+func cutQuote(text string) (inside string, quoted bool) {
+	for text != "" && text[0] == ' ' {
+		text = text[1:]
+	}
+	return strings.CutPrefix(text, `"`)
+}
+
 // quoteIsText knows a cell such as `"Weird Al" Yankovic` among tabs, where many
 // programs quote nothing. inside is the line from after the cell's first quote.
 func (r *recordReader) quoteIsText(inside string) bool {
-	if r.separator != '\t' {
+	if r.separator != '\t' && !r.lenient {
 		return false
 	}
-	cell, _, _ := strings.Cut(inside, "\t")
+	cell, _, _ := strings.Cut(inside, string(r.separator))
+	if r.separator != '\t' && strings.Count(cell, `"`)%2 == 0 || strings.Contains(cell, `\"`) {
+		return false
+	}
 	_, after, _ := strings.Cut(strings.ReplaceAll(cell, `""`, ""), `"`)
 	return strings.TrimLeft(after, " ") != ""
 }
@@ -95,6 +109,10 @@ func (r *recordReader) quoteIsText(inside string) bool {
 // readQuoted reads a cell from after its opening quote, and leaves l at the
 // start of the next cell, if there is one more.
 func (r *recordReader) readQuoted(l *line, room int) (cell string, more bool, err error) {
+	if part, rest, closed := strings.Cut(l.text, `"`); closed && (rest == "" || rest[0] == r.separator) {
+		l.text = rest[min(1, len(rest)):]
+		return part, rest != "", nil
+	}
 	var text strings.Builder
 	for opened := l.number; ; {
 		part, rest, closed := strings.Cut(l.text, `"`)

@@ -58,7 +58,7 @@ func TestImportsFollowTheTable(t *testing.T) {
 		"client":            {"contracts", "proof"},
 		"internal/api":      {"contracts", "client"},
 		"internal/listener": {"contracts"},
-		"agents":            {"contracts", "client"},
+		"agents":            {"contracts", "client", "internal/tabular"},
 	}
 	for path, file := range sources(t) {
 		free := !strings.Contains(path, "/") || slices.ContainsFunc([]string{"cmd", "test", "bench", "examples"}, func(f string) bool { return within(path, f) })
