@@ -20,3 +20,8 @@ func (c *Client) ContractGet(ctx context.Context, in contracts.GetContract, opts
 func (c *Client) ContractList(ctx context.Context, in contracts.ListContracts, opts ...Option) (contracts.Page[contracts.Contract], error) {
 	return Do(ctx, c, contracts.ContractList, in, opts...)
 }
+
+// ContractPairs lists moot's own requests and events, with who sends and who receives each.
+func (c *Client) ContractPairs(ctx context.Context, in contracts.ListPairs, opts ...Option) (contracts.Page[contracts.Pair], error) {
+	return Do(ctx, c, contracts.ContractPairs, in, opts...)
+}

@@ -98,8 +98,8 @@ type BuiltinEvent struct {
 	// FirstIfCause, if set, sends it to one receiver: the first if that is the
 	// cause in its payload, and else the second.
 	FirstIfCause string
-	// Awaited says that somebody waits for the receiver's work. If its task cannot
-	// be made, what caused the event is refused.
+	// Awaited says that somebody waits for the receiver's work. No limit of
+	// delegation holds its task back, and if that cannot be made, the cause is refused.
 	Awaited bool
 }
 

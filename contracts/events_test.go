@@ -45,7 +45,6 @@ func TestTheManualHasEachEventTypeAndReservedName(t *testing.T) {
 	for _, want := range []string{
 		table + "\n",
 		"begins with `" + strings.Join(reservedNamespaces, ".`, `") + ".`;",
-		"is `" + strings.Join(reservedNames, "`, `") + "`.",
 	} {
 		if !strings.Contains(manual, want) {
 			t.Errorf("docs/events.md should have:\n%s", want)

@@ -14,7 +14,7 @@ func grant[In, Out any](op Op[In, Out], agents ...BuiltinAgent) Op[In, Out] {
 	return op
 }
 
-// The handlers of the writes hold an agent to its pairs.
+// The handlers of the writes hold an agent to its pairs, and to its own items.
 var (
 	_ = grant(TaskSubmit)
 	_ = grant(EventPublish)
@@ -23,6 +23,7 @@ var (
 	_ = grant(KnowledgeList)
 	_ = grant(KnowledgeSearch)
 	_ = grant(KnowledgeHistory)
+	_ = grant(KnowledgeTransition, AgentStructure, AgentMeaning)
 )
 
 // GrantedTo reports whether a built-in agent may call the operation beyond the

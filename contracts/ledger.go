@@ -54,6 +54,7 @@ type LedgerEntry struct {
 	Principal string          `json:"principal" help:"The account that acted, or system."`
 	Subject   string          `json:"subject" help:"The name or id of what it is about."`
 	Detail    json.RawMessage `json:"detail" help:"An object, whose fields depend on the kind. It holds no payload or secret."`
+	Salt      string          `json:"salt,omitzero" help:"Of an entry about tables. An account that is not allowed their data types gets a hash of salt, subject and detail as the subject, and no detail."`
 	Previous  string          `json:"previous" help:"The hash of the entry before it; empty for the first."`
 	Hash      string          `json:"hash" help:"The hash of all the other fields, in base64: its leaf in the tree."`
 }

@@ -85,6 +85,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	// The order of followers is part of the entry format.
 	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{
 		subscriptions.Follower(r, tasks.Submitter(l.unfinishedTasks)),
+		tasks.Submitter(l.unfinishedTasks).Router(),
 	}}
 	edges := &graph.Area{Feed: feed, Limits: l.graph, Watchers: []graph.Watcher{schedules.SawEdge}}
 	feed.Followers = append(feed.Followers, edges.Follow)

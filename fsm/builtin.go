@@ -36,16 +36,32 @@ var builtinAgents = func() (all []contracts.BuiltinAgent) {
 }()
 
 // authorize finds who acts in a command, and whether they may. memo may be nil.
-func authorize(tx *store.Tx, memo *access.Memo, c *Command, op *contracts.Operation) (ops.Principal, error) {
+func authorize(tx *store.Tx, memo *access.Memo, c *Command, op *contracts.Operation) (p ops.Principal, err error) {
 	switch agent := builtinOf(c); {
 	case agent != "":
 		return authorizeBuiltin(tx, agent, c, op)
 	case c.Input == nil: // Undeliver names a call that was authorized, without its input
 		return access.Identify(tx, c.Token, op, c.Domain)
 	case memo != nil:
-		return memo.Authorize(tx, c.Token, op, c.Domain, c.Input)
+		p, err = memo.Authorize(tx, c.Token, op, c.Domain, c.Input)
+	default:
+		p, err = access.Authorize(tx, c.Token, op, c.Domain, c.Input)
 	}
-	return access.Authorize(tx, c.Token, op, c.Domain, c.Input)
+	if err != nil && p.Role != "" && onlyAsks(&p, c.Input) {
+		return p, p.Only.Check(op, c.Input)
+	}
+	return p, err
+}
+
+// onlyAsks reports a task.submit that needs no more than its built-in type does,
+// such as a reader's question: it has no field that reaches another task.
+func onlyAsks(p *ops.Principal, in contracts.Input) bool {
+	task, ok := in.(*contracts.SubmitTask)
+	if !ok || task.CauseRef != "" || task.DedupKey != "" || len(task.DependsOn) > 0 {
+		return false
+	}
+	pair, _ := contracts.LookupBuiltinRequest(task.RequestType)
+	return p.May(pair.Users)
 }
 
 // builtinOf gives the built-in agent whose command this is, or the empty name.
@@ -68,7 +84,7 @@ var ownAffairs = []*contracts.Operation{
 }
 
 // authorizeBuiltin is access.Authorize for a built-in agent, which has no role
-// but that of the task under whose fence it calls.
+// but that of the task under whose fence it calls, and what contracts grants it.
 func authorizeBuiltin(tx *store.Tx, agent contracts.BuiltinAgent, c *Command, op *contracts.Operation) (ops.Principal, error) {
 	tx.Bind(store.Swarm)
 	p := ops.Principal{Account: string(agent), Kind: contracts.KindAgent, Builtin: true, Domain: c.Domain, Role: contracts.RoleAgent}
@@ -84,12 +100,15 @@ func authorizeBuiltin(tx *store.Tx, agent contracts.BuiltinAgent, c *Command, op
 	case c.Fence == 0:
 		return p, contracts.ErrDenied.Errorf("a built-in agent may call %s only under the fence of a task that it holds", op.Name())
 	}
-	granted, err := tasks.AuthorizationUnder(tx, p.Account, c.Fence)
-	if err != nil {
+	if err := tasks.ActUnder(tx, &p, c.Fence); err != nil {
 		return p, err
 	}
-	if p.Role, p.AllowedTypes = granted.Role, granted.AllowedTypes; !p.May(op.Permission()) {
+	switch {
+	case op.GrantedTo(agent), op.Personal() && p.Borrows(op.Permission()):
+	case !p.May(op.Permission()):
 		return p, contracts.ErrDenied.Errorf("the task's requester had the role %s, which does not allow %s", p.Role, op.Name())
+	case op.Personal():
+		return p, contracts.ErrDenied.Errorf("%s is a person's decision, and no person has asked for it in this task", op.Name())
 	}
 	return p, nil
 }

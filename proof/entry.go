@@ -13,6 +13,10 @@ import (
 
 // EntryHash gives the leaf hash of an entry, from all its fields but Hash.
 func EntryHash(e contracts.LedgerEntry) ([32]byte, error) {
+	e, err := Seal(e)
+	if err != nil {
+		return [32]byte{}, err
+	}
 	detail, err := Canonical(e.Detail)
 	if err != nil {
 		return [32]byte{}, err

@@ -44,5 +44,17 @@ moot contract put event order.paid 2 --schema '{"required":["order"]}' --senders
 					senders(c), strings.Join(c.Receivers, ","),
 				}
 			})),
+		operation(a, contracts.ContractPairs, verb{"pairs", "", "moot contract pairs"},
+			table(a, "KIND NAME FROM TO SERVED", func(p contracts.Pair) []string {
+				return []string{string(p.Kind), p.Name, parties(p.Senders), parties(p.Receivers), yesNo(len(p.ServedBy) > 0)}
+			})),
 	)
+}
+
+func parties(all []contracts.Party) string {
+	var names []string
+	for _, party := range all {
+		names = append(names, cmp.Or(contracts.BuiltinAgent(party).Profile().Code, string(party)))
+	}
+	return strings.Join(names, ", ")
 }

@@ -136,6 +136,7 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "contract.put", `{"kind":"request","name":"z","schema":{"type":"object"},"senders":["role:admin"]}`)
 	t.call(200, "contract.get", `{"kind":"request","name":"z"}`)
 	t.call(200, "contract.list", `{}`)
+	t.call(200, "contract.pairs", `{}`)
 	t.call(200, "choice.answer", `{"request_id":"1","answer":"yes"}`)
 	t.call(200, "task.cancel", `{"request_id":"1"}`)
 	t.call(200, "task.get", `{"request_id":"2","wait":"30s"}`)

@@ -35,6 +35,7 @@ var statuses = map[string]struct{ want, input string }{
 	"conflict.list":            {"404 200 200 403 200 404 401", ``},
 	"conflict.resolve":         {"404 200 403 403 403 404 401", `{"id": "$conflict", "pick": 1}`},
 	"contract.get":             {"404 200 200 200 200 404 401", `{"kind": "request", "name": "$contract"}`},
+	"contract.pairs":           {"404 200 200 200 200 404 401", ``},
 	"contract.list":            {"404 200 200 200 200 404 401", ``},
 	"contract.put":             {"404 200 403 403 403 404 401", `{"kind": "request", "name": "$new"}`},
 	"domain.create":            {"200 403 403 403 403 403 401", `{"name": "$new", "admin": "owner"}`},

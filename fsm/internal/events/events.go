@@ -10,6 +10,7 @@ package events
 import (
 	"cmp"
 	"encoding/json"
+	"time"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
@@ -36,6 +37,7 @@ type record struct {
 	principal      string
 	traceID, cause string
 	payload        string
+	label          []string
 }
 
 func (r *record) Fields(c *store.Codec) {
@@ -46,6 +48,7 @@ func (r *record) Fields(c *store.Codec) {
 	store.String(c, 5, &r.traceID)
 	store.String(c, 6, &r.cause)
 	store.String(c, 7, &r.payload)
+	store.Strings(c, 8, &r.label)
 }
 
 func (r *record) eventType() string { return cmp.Or(r.kind, taskDone) }
@@ -85,9 +88,24 @@ type Recorded struct {
 // Payload returns the event's payload, or nil.
 func (r Recorded) Payload() json.RawMessage { return ops.JSON(r.record.payload) }
 
+// DataTypes returns the event's label.
+func (r Recorded) DataTypes() contracts.DataTypes { return r.record.label }
+
 // Envelope returns the event as listeners get it. It costs a read.
 func (r Recorded) Envelope(tx *store.Tx) contracts.Event {
 	return r.record.show(access.Settings(tx).Name, r.Seq)
+}
+
+// Spell writes an event as listeners get it, in a spelling that no release of
+// a JSON library changes.
+func Spell(e contracts.Event) string {
+	payload := "null"
+	if e.Payload != nil {
+		payload = string(e.Payload)
+	}
+	return ops.Object{}.Number("seq", int64(e.Seq)).Text("time", e.Time.Format(time.RFC3339Nano)).Text("event_type", e.EventType).
+		Number("format_version", int64(e.FormatVersion)).Text("domain_id", e.DomainID).Text("principal", e.Principal).
+		Text("trace_id", e.TraceID).Text("cause_ref", e.CauseRef).JSON("payload", payload).String()
 }
 
 // Follower is given each event in the transaction that records it, bound to its
@@ -124,7 +142,7 @@ func (a *Area) Record(tx *store.Tx, e store.Event) error {
 
 // Add records an event of moot's own at once, whatever its type.
 func (a *Area) Add(tx *store.Tx, e store.Event) error {
-	_, err := a.add(tx, &record{kind: e.Type, principal: e.Principal, traceID: e.TraceID, cause: e.CauseRef, payload: e.Payload}, e.Task, false)
+	_, err := a.add(tx, &record{kind: e.Type, principal: e.Principal, traceID: e.TraceID, cause: e.CauseRef, payload: e.Payload, label: e.DataTypes}, e.Task, false)
 	return err
 }
 
@@ -161,7 +179,8 @@ func waitKey(tx *store.Tx, eventType string) store.WaitKey {
 func anyOther(tx *store.Tx) store.WaitKey { return waitKey(tx, "*") }
 
 // Sees decides whether a principal may see events of a type, in the
-// transaction's domain. Every way in which an event leaves asks here.
+// transaction's domain. Every way in which an event leaves asks here, and then
+// looks at its label.
 func Sees(tx *store.Tx, p *ops.Principal, eventType string) bool {
 	if own := contracts.LookupEventType(eventType); own != nil && !p.May(own.Permission()) {
 		return false

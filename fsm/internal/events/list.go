@@ -39,7 +39,7 @@ func Page(tx *store.Tx, p *ops.Principal, in *contracts.ListEvents, maxBytes int
 	}
 	var size, skipped, skippedBytes int
 	for seq, r := range merge(after, sources(tx, p, in.Types)...) {
-		wanted := r.kind == "" || contracts.MatchEventType(in.Types, r.kind) && Sees(tx, p, r.kind)
+		wanted := p.Sees(r.label) && (r.kind == "" || contracts.MatchEventType(in.Types, r.kind) && Sees(tx, p, r.kind))
 		if wanted {
 			size += len(r.payload) + ops.TextSize(r.kind, p.Domain, r.principal, r.traceID, r.cause) + envelopeSize
 		}

@@ -34,7 +34,10 @@ func (p *publication) record(c *ops.Call, in *contracts.PublishEvent) *record {
 }
 
 func (a *Area) publish(tx *store.Tx, c *ops.Call, in *contracts.PublishEvent) (_ *publication, err error) {
-	if contracts.ReservedEventType(in.EventType) {
+	if c.Caller.Builtin && !contracts.BuiltinAgent(c.Caller.Account).Publishes(in.EventType) {
+		return nil, contracts.ErrDenied.Errorf("%q publishes only the events that contract.pairs lists for it, and %q is none", c.Caller.Account, in.EventType)
+	}
+	if !c.Caller.Builtin && contracts.ReservedEventType(in.EventType) {
 		return nil, contracts.ErrDenied.Errorf("only moot itself publishes events of the type %q: put a name of your own before it, as in %q",
 			in.EventType, "app."+in.EventType)
 	}
@@ -43,7 +46,11 @@ func (a *Area) publish(tx *store.Tx, c *ops.Call, in *contracts.PublishEvent) (_
 	}
 	task, traceID := a.Cause(tx, c, in.CauseRef)
 	p := &publication{time: tx.Now, traceID: cmp.Or(in.TraceID, traceID, c.Trace.TraceID(), hex.EncodeToString(c.Seed[:])), cause: cmp.Or(in.CauseRef, task)}
-	p.seq, err = a.add(tx, p.record(c, in), task, true)
+	r := p.record(c, in)
+	if r.label, err = c.Caller.Label(in.DataTypes); err != nil {
+		return nil, err
+	}
+	p.seq, err = a.add(tx, r, task, true)
 	return p, err
 }
 

@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func (a *area) assert(tx *store.Tx, c *ops.Call, in *contracts.AssertKnowledge) (*store.Ref, error) {
-	if err := reputation.Admit(tx, c.Caller.Account); err != nil {
+	if err := cmp.Or(mayWrite(&c.Caller, in.Key), reputation.Admit(tx, actor(&c.Caller))); err != nil {
 		return nil, err
 	}
 	hash, err := hashOf("value", in.Value)
@@ -20,8 +21,17 @@ func (a *area) assert(tx *store.Tx, c *ops.Call, in *contracts.AssertKnowledge) 
 	}
 	it := items.GetOrZero(tx, keyOf(in.Key))
 	it.key = in.Key
+	moved, err := it.relabel(c, in.DataTypes)
+	if err != nil {
+		return nil, err
+	}
 	e := a.begin(tx, c, it)
-	ch := change{what: e.enter(hash, in), about: hash}
+	ch := change{what: contracts.ChangeUpdated, about: hash}
+	if moved || e.overrides(&c.Caller, in) && (hash != e.shown || !e.current().stands()) {
+		e.startAfresh(hash, in, e.by != c.Caller.Account)
+	} else {
+		ch.what = e.enter(hash, in)
+	}
 	s := e.side(hash)
 	if ch.evidence, err = e.addEvidence(s, in.Evidence); err != nil {
 		return nil, err

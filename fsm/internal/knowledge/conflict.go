@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 )
@@ -50,6 +49,8 @@ type conflict struct {
 	// What the item had when it moved on. Until then the item has it.
 	sides []side
 	shown string
+
+	label []string // the item's, when it opened
 }
 
 func (c *conflict) Fields(f *store.Codec) {
@@ -75,6 +76,7 @@ func (c *conflict) Fields(f *store.Codec) {
 	store.String(f, 20, &c.closure)
 	store.List(f, 21, &c.sides)
 	store.String(f, 22, &c.shown)
+	store.Strings(f, 23, &c.label)
 }
 
 func seqKey(seq uint64) store.Key { return store.K().Uint(seq) }
@@ -92,8 +94,8 @@ func lookUpConflict(tx *store.Tx, id string) *conflict {
 	return nil
 }
 
-func findConflict(tx *store.Tx, id string) (*conflict, error) {
-	if c := lookUpConflict(tx, id); c != nil {
+func findConflict(tx *store.Tx, call *ops.Call, id string) (*conflict, error) {
+	if c := lookUpConflict(tx, id); c != nil && call.Caller.Sees(c.label) {
 		return c, nil
 	}
 	return nil, contracts.ErrNotFound.Errorf("this domain has no conflict %q: check the id against conflict.list", id)
@@ -118,7 +120,7 @@ func (e *edit) openConflict(seed [16]byte) {
 	last.N++
 	lastConflict.Put(e.tx, nil, last)
 	e.conflict = uint64(last.N)
-	e.dispute = &conflict{seq: e.conflict, id: ops.NumberedID(uint64(last.N), seed), key: e.key, openedAt: e.tx.Now}
+	e.dispute = &conflict{seq: e.conflict, id: ops.NumberedID(uint64(last.N), seed), key: e.key, openedAt: e.tx.Now, label: e.label}
 	conflictIndex.Put(e.tx, indexKey(e.key, anything).Uint(e.conflict), &store.Empty{})
 	conflictIndex.Put(e.tx, indexKey(anything, anything).Uint(e.conflict), &store.Empty{})
 }
@@ -150,7 +152,7 @@ func (c *conflict) decide(e *edit, v verdict, news bool) {
 	c.rule, c.winner, c.resolvedAt, c.resolvedBy = v.rule, winner, 0, ""
 	detail := ops.Object{}.Text("id", c.id).Text("reason", v.reason).JSON("sides", summary(ranked(e.sides, v.shown)[:min(len(e.sides), sidesOnRecord)]))
 	if status == contracts.ConflictOpen {
-		ledger.Append(e.tx, contracts.LedgerConflictOpened, e.by, c.key, detail)
+		e.seal().Append(e.tx, contracts.LedgerConflictOpened, e.by, c.key, detail)
 		return
 	}
 	switch c.resolvedAt = e.tx.Now; v.rule {
@@ -167,7 +169,7 @@ func (c *conflict) decide(e *edit, v verdict, news bool) {
 	if c.resolvedBy == e.by {
 		actor = e.by
 	}
-	ledger.Append(e.tx, contracts.LedgerConflictResolved, actor, c.key, detail.Text("rule", string(v.rule)).Text("winner", winner))
+	e.seal().Append(e.tx, contracts.LedgerConflictResolved, actor, c.key, detail.Text("rule", string(v.rule)).Text("winner", winner))
 	e.publish(contracts.EventConflictResolved, c.id, payload().Text("rule", string(v.rule)).Text("winner", winner))
 }
 

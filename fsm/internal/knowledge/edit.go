@@ -36,7 +36,7 @@ func begin(tx *store.Tx, it *item, by, task, traceID string) *edit {
 
 func (a *area) begin(tx *store.Tx, c *ops.Call, it *item) *edit {
 	task, traceID := a.causeOf(tx, c, "")
-	return begin(tx, it, c.Caller.Account, task, traceID)
+	return begin(tx, it, actor(&c.Caller), task, traceID)
 }
 
 // replace leaves the item with one side. Its conflict keeps the sides that it had.
@@ -51,9 +51,11 @@ func (e *edit) replace(s side) {
 	e.dispute, e.conflict, e.disputed, e.picked = nil, 0, false, false
 }
 
+func (e *edit) seal() ledger.Seal { return ledger.Seal{DataTypes: e.label, Seed: e.seed} }
+
 // setTier records each change of tier, also that of a side which is not shown.
 func (e *edit) setTier(s *side, to contracts.Tier, what contracts.Change, reason string) {
-	ledger.Append(e.tx, contracts.LedgerKnowledgeTransition, e.by, e.key, ops.Object{}.Text("change", string(what)).Number("version", int64(e.version)).
+	e.seal().Append(e.tx, contracts.LedgerKnowledgeTransition, e.by, e.key, ops.Object{}.Text("change", string(what)).Number("version", int64(e.version)).
 		Text("value_hash", s.hash).Text("from", string(s.tier)).Text("to", string(to)).TextIfAny("reason", reason))
 	if s.tier = to; to == contracts.TierRejected {
 		rejections.Put(e.tx, under(e.key).Tail(s.hash), &store.Empty{})
@@ -92,11 +94,11 @@ func (e *edit) nextVersion(ch change) {
 		versions.Put(e.tx, under(e.key).Uint(e.version), &e.was)
 	}
 	e.version++
-	ledger.Append(e.tx, contracts.LedgerKnowledgeTransition, e.by, e.key, ops.Object{}.Text("change", string(ch.what)).Number("version", int64(e.version)).
+	e.seal().Append(e.tx, contracts.LedgerKnowledgeTransition, e.by, e.key, ops.Object{}.Text("change", string(ch.what)).Number("version", int64(e.version)).
 		Text("value_hash", e.shown).TextIfAny("previous_hash", e.was.hash).TextIfAny("from", string(e.was.tier)).Text("to", string(e.current().tier)).
 		TextIfAny("reason", ch.reason))
 }
 
 func (e *edit) publish(kind *contracts.EventType, subject string, payload ops.Object) {
-	e.tx.Emit(store.Event{Type: kind.Name(), Subject: subject, Principal: e.by, TraceID: e.traceID, CauseRef: e.task, Task: e.task, Payload: payload.String()})
+	e.tx.Emit(store.Event{Type: kind.Name(), Subject: subject, Principal: e.by, TraceID: e.traceID, CauseRef: e.task, Task: e.task, Payload: payload.String(), DataTypes: e.label})
 }

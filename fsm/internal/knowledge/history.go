@@ -70,14 +70,17 @@ func (ch *change) show(tx *store.Tx, key string, seq uint64) (out contracts.Know
 	return out, size
 }
 
-func listChanges(tx *store.Tx, _ *ops.Call, in *contracts.ListKnowledgeChanges) (*contracts.Page[contracts.KnowledgeChange], error) {
+func listChanges(tx *store.Tx, c *ops.Call, in *contracts.ListKnowledgeChanges) (*contracts.Page[contracts.KnowledgeChange], error) {
 	after, err := strconv.ParseUint(cmp.Or(in.After, "0"), 10, 64)
 	if err != nil {
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q: give a change's seq, or the next of the page before", in.After)
 	}
-	it, err := find(tx, in.Key)
+	it, err := find(tx, c, in.Key)
 	if err != nil {
 		return nil, err
+	}
+	if !seesPast(&c.Caller) {
+		after = max(after, it.labelledAt)
 	}
 	pager, lowest, looked := ops.NewPager[contracts.KnowledgeChange](in.Limit), lowestRank(tx, in.MinTier), 0
 	for rest, ch := range history.After(tx, under(in.Key), store.Parts(seqKey(after))) {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/proof"
 )
@@ -46,6 +47,11 @@ type item struct {
 	disputed  bool   // that conflict is open
 	changes   uint64 // rows of history
 	updatedAt int64
+
+	label contracts.DataTypes
+	seed  string // seals its ledger entries
+	// If it had another label before: its changes until then, and its first version since.
+	labelledAt, firstVersion uint64
 }
 
 func (it *item) Fields(c *store.Codec) {
@@ -58,6 +64,10 @@ func (it *item) Fields(c *store.Codec) {
 	store.Bool(c, 7, &it.disputed)
 	store.Uint(c, 8, &it.changes)
 	store.Int(c, 9, &it.updatedAt)
+	store.Strings(c, 10, (*[]string)(&it.label))
+	store.String(c, 11, &it.seed)
+	store.Uint(c, 12, &it.labelledAt)
+	store.Uint(c, 13, &it.firstVersion)
 }
 
 type side struct {
@@ -90,8 +100,9 @@ func under(key string) store.Key { return store.K().Str(key) }
 
 func tierKey(tier contracts.Tier, key string) store.Key { return under(string(tier)).Tail(key) }
 
-func find(tx *store.Tx, key string) (*item, error) {
-	if it := items.Get(tx, keyOf(key)); it != nil {
+// find passes over an item whose label hides it from the caller.
+func find(tx *store.Tx, c *ops.Call, key string) (*item, error) {
+	if it := items.Get(tx, keyOf(key)); it != nil && c.Caller.Sees(it.label) {
 		return it, nil
 	}
 	return nil, contracts.ErrNotFound.Errorf("nobody has asserted %q in this domain: knowledge.search finds keys by their words", key)

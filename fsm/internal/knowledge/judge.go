@@ -19,7 +19,10 @@ func (it *item) isAt(version uint64) error {
 }
 
 func (a *area) transition(tx *store.Tx, c *ops.Call, in *contracts.TransitionKnowledge) (*store.Ref, error) {
-	it, err := find(tx, in.Key)
+	if err := mayJudge(&c.Caller, in.Key, in.To); err != nil {
+		return nil, err
+	}
+	it, err := find(tx, c, in.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +76,10 @@ func (e *edit) judge(s *side, in *contracts.TransitionKnowledge) {
 }
 
 func (a *area) revert(tx *store.Tx, c *ops.Call, in *contracts.RevertKnowledge) (*store.Ref, error) {
-	it, err := find(tx, in.Key)
+	if err := mayJudge(&c.Caller, in.Key, ""); err != nil {
+		return nil, err
+	}
+	it, err := find(tx, c, in.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +95,8 @@ func (a *area) revert(tx *store.Tx, c *ops.Call, in *contracts.RevertKnowledge) 
 		return nil, contracts.ErrInvalid.Errorf("%q is at version %d already: give an earlier one from knowledge.history", e.key, version)
 	case old == nil:
 		return nil, contracts.ErrNotFound.Errorf("%q has no version %d: it is at version %d, and knowledge.history shows the earlier ones", e.key, version, e.version)
+	case version < e.firstVersion:
+		return nil, contracts.ErrConflict.Errorf("version %d of %q was about other data types: give version %d or a later one", version, e.key, e.firstVersion)
 	case e.dispute != nil && (e.disputed || e.picked || e.dispute.voting()) && !c.Caller.May(contracts.MayResolveConflict):
 		return nil, contracts.ErrDenied.Errorf("conflict %s about %q is for an admin or a vote to decide: ask an admin to resolve it, or to revert", e.dispute.id, e.key)
 	}

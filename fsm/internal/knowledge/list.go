@@ -12,8 +12,9 @@ import (
 )
 
 // selected yields, by key, the items that pass a list's filters. It merges the
-// index of each wanted tier, and so reads no other item.
-func selected(tx *store.Tx, in *contracts.ListKnowledge) iter.Seq[*item] {
+// index of each wanted tier, and so reads no other item, but those that their
+// labels hide. No cursor could name those, so it passes over all of them.
+func selected(tx *store.Tx, c *ops.Call, in *contracts.ListKnowledge) iter.Seq[*item] {
 	return func(yield func(*item) bool) {
 		heads := map[string]contracts.Tier{} // the next key of each tier
 		advance := func(tier contracts.Tier, after string) {
@@ -28,7 +29,7 @@ func selected(tx *store.Tx, in *contracts.ListKnowledge) iter.Seq[*item] {
 		}
 		for len(heads) > 0 {
 			key := slices.Sorted(maps.Keys(heads))[0]
-			if !yield(items.Get(tx, keyOf(key))) {
+			if it := items.Get(tx, keyOf(key)); c.Caller.Sees(it.label) && !yield(it) {
 				return
 			}
 			advance(heads[key], key)
@@ -53,9 +54,9 @@ func following(tx *store.Tx, tier contracts.Tier, prefix, after string) string {
 	return ""
 }
 
-func list(tx *store.Tx, _ *ops.Call, in *contracts.ListKnowledge) (*contracts.Page[contracts.KnowledgeItem], error) {
+func list(tx *store.Tx, c *ops.Call, in *contracts.ListKnowledge) (*contracts.Page[contracts.KnowledgeItem], error) {
 	pager := ops.NewPager[contracts.KnowledgeItem](in.Limit)
-	for it := range selected(tx, in) {
+	for it := range selected(tx, c, in) {
 		if !pager.Add(it.show(tx), it.key, it.size()) {
 			break
 		}
@@ -63,9 +64,9 @@ func list(tx *store.Tx, _ *ops.Call, in *contracts.ListKnowledge) (*contracts.Pa
 	return pager.Page(), nil
 }
 
-func listTiers(tx *store.Tx, _ *ops.Call, in *contracts.ListKnowledge) (*contracts.Page[contracts.KnowledgeTier], error) {
+func listTiers(tx *store.Tx, c *ops.Call, in *contracts.ListKnowledge) (*contracts.Page[contracts.KnowledgeTier], error) {
 	pager := ops.NewPager[contracts.KnowledgeTier](in.Limit)
-	for it := range selected(tx, in) {
+	for it := range selected(tx, c, in) {
 		out := contracts.KnowledgeTier{Key: it.key, Version: it.version, Tier: it.current().tier, Usable: it.usable(tx), Disputed: it.disputed}
 		if !pager.Add(out, it.key, frameSize+ops.TextSize(it.key)) {
 			break

@@ -16,8 +16,11 @@ const subjectPrefix = "conflict:"
 // resolve also takes a conflict that is resolved, so that an admin can overrule
 // the rules, or correct a pick.
 func (a *area) resolve(tx *store.Tx, call *ops.Call, in *contracts.ResolveConflict) (*store.Ref, error) {
-	c, err := findConflict(tx, in.ID)
+	c, err := findConflict(tx, call, in.ID)
 	if err != nil {
+		return nil, err
+	}
+	if err := mayJudge(&call.Caller, c.key, ""); err != nil {
 		return nil, err
 	}
 	if c.superseded() {
@@ -75,8 +78,11 @@ func (e *edit) putToVote(call *ops.Call, s *side, in *contracts.ResolveConflict)
 	if !s.stands() {
 		return contracts.ErrConflict.Errorf("that value of %q is %s, and no vote raises a tier: pick it yourself, or put another side to the vote", e.key, s.tier)
 	}
-	motion := s.summary().Text("conflict_id", c.id).Text("key", e.key).JSON("value", textOf(e.tx, e.key, s.hash)).
-		JSON("rivals", summary(ranked(e.sides, s.hash)[1:]))
+	motion := s.summary().Text("conflict_id", c.id)
+	if len(e.label) == 0 { // a proposal has no label, so its voters read such a conflict themselves
+		motion = motion.Text("key", e.key).JSON("value", textOf(e.tx, e.key, s.hash))
+	}
+	motion = motion.JSON("rivals", summary(ranked(e.sides, s.hash)[1:]))
 	c.proposal, err = proposals.Open(e.tx, call, proposals.Motion{
 		Value: ops.JSON(motion.String()), Rule: in.Vote.Rule, Voters: in.Vote.Voters, Timeout: in.Vote.Timeout,
 		Subject: subjectPrefix + c.id, Task: e.task, TraceID: e.traceID,

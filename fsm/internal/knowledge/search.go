@@ -22,14 +22,14 @@ const (
 
 // search has no index of words: what a word is depends on the Unicode tables of
 // a release, and stored rows must not.
-func search(tx *store.Tx, _ *ops.Call, in *contracts.SearchKnowledge) (*contracts.Page[contracts.KnowledgeItem], error) {
+func search(tx *store.Tx, c *ops.Call, in *contracts.SearchKnowledge) (*contracts.Page[contracts.KnowledgeItem], error) {
 	var (
 		pager        = ops.NewPager[contracts.KnowledgeItem](in.Limit)
 		wanted       = words(in.Query)
 		looks, bytes int
 		last         string
 	)
-	for it := range selected(tx, &contracts.ListKnowledge{Prefix: in.Prefix, MinTier: in.MinTier, After: in.After}) {
+	for it := range selected(tx, c, &contracts.ListKnowledge{Prefix: in.Prefix, MinTier: in.MinTier, After: in.After}) {
 		if looks >= maxLooks || bytes >= maxLookBytes {
 			pager.Page().Next = last
 			break

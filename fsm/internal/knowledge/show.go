@@ -30,13 +30,13 @@ func Register(r *ops.Registry, causeOf proposals.Cause) {
 
 	ops.Read(r, contracts.ConflictList, listConflicts)
 	ops.Read(r, contracts.ConflictGet, func(tx *store.Tx, call *ops.Call, in *contracts.GetConflict) (*contracts.OneConflict, error) {
-		if c := lookUpConflict(tx, in.ID); c != nil && (c.status == contracts.ConflictOpen || c.voting()) {
+		if c := lookUpConflict(tx, in.ID); c != nil && call.Caller.Sees(c.label) && (c.status == contracts.ConflictOpen || c.voting()) {
 			call.WaitOn = []store.WaitKey{c.waitKey(tx)}
 		}
-		return showConflict(tx, in.ID)
+		return showConflict(tx, call, in.ID)
 	})
-	ops.Write(r, contracts.ConflictResolve, a.resolve, func(tx *store.Tx, _ *ops.Call, _ *contracts.ResolveConflict, c *store.Ref) (*contracts.OneConflict, error) {
-		return showConflict(tx, c.ID)
+	ops.Write(r, contracts.ConflictResolve, a.resolve, func(tx *store.Tx, call *ops.Call, _ *contracts.ResolveConflict, c *store.Ref) (*contracts.OneConflict, error) {
+		return showConflict(tx, call, c.ID)
 	})
 	ops.Linger(r, contracts.ConflictResolve, func(tx *store.Tx, receipt *store.Ref) []store.WaitKey {
 		if c := lookUpConflict(tx, receipt.ID); c != nil && c.voting() {
@@ -99,16 +99,16 @@ func (it *item) output(tx *store.Tx, withConflict bool) *contracts.OneKnowledgeI
 	return out
 }
 
-func showWritten[In any](tx *store.Tx, _ *ops.Call, _ *In, key *store.Ref) (*contracts.OneKnowledgeItem, error) {
-	it, err := find(tx, key.ID)
+func showWritten[In any](tx *store.Tx, c *ops.Call, _ *In, key *store.Ref) (*contracts.OneKnowledgeItem, error) {
+	it, err := find(tx, c, key.ID)
 	if err != nil {
 		return nil, err
 	}
 	return it.output(tx, it.conflict != 0), nil
 }
 
-func get(tx *store.Tx, _ *ops.Call, in *contracts.GetKnowledge) (*contracts.OneKnowledgeItem, error) {
-	it, err := find(tx, in.Key)
+func get(tx *store.Tx, c *ops.Call, in *contracts.GetKnowledge) (*contracts.OneKnowledgeItem, error) {
+	it, err := find(tx, c, in.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -137,23 +137,31 @@ func (c *conflict) show(tx *store.Tx) (out contracts.Conflict, size int) {
 	return out, size + frameSize + ops.TextSize(c.key, c.reason, c.resolvedBy)
 }
 
-func showConflict(tx *store.Tx, id string) (*contracts.OneConflict, error) {
-	c, err := findConflict(tx, id)
+func showConflict(tx *store.Tx, call *ops.Call, id string) (*contracts.OneConflict, error) {
+	c, err := findConflict(tx, call, id)
+	if err != nil {
+		return nil, err
+	}
+	it, err := find(tx, call, c.key)
 	if err != nil {
 		return nil, err
 	}
 	out, _ := c.show(tx)
-	return &contracts.OneConflict{Conflict: out, Item: items.Get(tx, keyOf(c.key)).show(tx)}, nil
+	return &contracts.OneConflict{Conflict: out, Item: it.show(tx)}, nil
 }
 
-func listConflicts(tx *store.Tx, _ *ops.Call, in *contracts.ListConflicts) (*contracts.Page[contracts.Conflict], error) {
+func listConflicts(tx *store.Tx, call *ops.Call, in *contracts.ListConflicts) (*contracts.Page[contracts.Conflict], error) {
 	after, err := ops.NumberIn(cmp.Or(in.After, "0"))
 	if err != nil {
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q: give a conflict's id, or the next of the page before", in.After)
 	}
 	pager := ops.NewPager[contracts.Conflict](in.Limit)
 	for rest := range conflictIndex.After(tx, indexKey(in.Key, in.Status), store.Parts(seqKey(after))) {
-		if out, size := conflicts.Get(tx, store.Key(rest)).show(tx); !pager.Add(out, out.ID, size) {
+		if c := conflicts.Get(tx, store.Key(rest)); !call.Caller.Sees(c.label) {
+			if !pager.Skip(c.id) {
+				break
+			}
+		} else if out, size := c.show(tx); !pager.Add(out, out.ID, size) {
 			break
 		}
 	}

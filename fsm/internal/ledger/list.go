@@ -13,8 +13,8 @@ import (
 
 const none = math.MaxUint64
 
-// list reads only the entries that it shows, whatever the filter.
-func list(tx *store.Tx, _ *ops.Call, in *contracts.ListLedger) (*contracts.Page[contracts.LedgerEntry], error) {
+// list reads only the entries that match, whatever the filter.
+func list(tx *store.Tx, c *ops.Call, in *contracts.ListLedger) (*contracts.Page[contracts.LedgerEntry], error) {
 	after, err := strconv.ParseUint(string(cmp.Or(in.After, "0")), 10, 62)
 	if err != nil {
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q: give an entry's seq, or the next of the page before", in.After)
@@ -29,8 +29,13 @@ func list(tx *store.Tx, _ *ops.Call, in *contracts.ListLedger) (*contracts.Page[
 	}
 	pager := ops.NewPager[contracts.LedgerEntry](in.Limit)
 	for seq := slices.Min(heads); seq != none; seq = slices.Min(heads) {
-		e := show(tx, seq)
-		if !pager.Add(e, strconv.FormatUint(seq, 10), len(e.Detail)+ops.TextSize(e.Principal, e.Subject)+320) {
+		e, open := show(tx, &c.Caller, seq)
+		// A match would tell the subject of a sealed entry.
+		if cursor := strconv.FormatUint(seq, 10); !open && in.Subject != anything {
+			if !pager.Skip(cursor) {
+				break
+			}
+		} else if !pager.Add(e, cursor, len(e.Detail)+ops.TextSize(e.Principal, e.Subject, e.Salt)+330) {
 			break
 		}
 		i := slices.Index(heads, seq)

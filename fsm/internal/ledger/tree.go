@@ -64,7 +64,7 @@ func checkpoint(tx *store.Tx, c *ops.Call, _ *contracts.GetCheckpoint) (*contrac
 	return out, err
 }
 
-func prove(tx *store.Tx, _ *ops.Call, in *contracts.ProveLedger) (*contracts.Proof, error) {
+func prove(tx *store.Tx, c *ops.Call, in *contracts.ProveLedger) (*contracts.Proof, error) {
 	now := size(tx)
 	out := &contracts.Proof{Size: cmp.Or(in.Size, now), From: in.From, Inclusion: []string{}, Consistency: []string{}}
 	if most := max(in.Size, in.Seq, in.From); most > now {
@@ -80,7 +80,8 @@ func prove(tx *store.Tx, _ *ops.Call, in *contracts.ProveLedger) (*contracts.Pro
 		if err != nil {
 			return nil, err
 		}
-		out.Entry, out.Inclusion = new(show(tx, in.Seq)), texts(path)
+		entry, _ := show(tx, &c.Caller, in.Seq)
+		out.Entry, out.Inclusion = &entry, texts(path)
 	}
 	if in.From != 0 {
 		path, err := tlog.ProveTree(n, int64(in.From), t)

@@ -25,6 +25,8 @@ type Call struct {
 	Verdict Verdict
 	// NoTerms says that the domain is known to have no contract, and not to be strict.
 	NoTerms bool
+	// OnBehalf says that the swarm makes the call in the caller's name.
+	OnBehalf bool
 
 	// WaitOn is set by a handler that could not do its job yet. Its output or
 	// error is the answer if the wait runs out, and is not stored.

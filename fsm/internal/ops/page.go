@@ -4,10 +4,11 @@ import "github.com/moot/moot/contracts"
 
 // Pager fills one page of a list, up to its limit and to contracts.MaxPageBytes.
 type Pager[T any] struct {
-	page  contracts.Page[T]
-	limit int
-	bytes int
-	last  string
+	page    contracts.Page[T]
+	limit   int
+	bytes   int
+	last    string
+	skipped int
 }
 
 // NewPager starts a page of at most limit items.
@@ -25,6 +26,16 @@ func (p *Pager[T]) Add(item T, cursor string, size int) bool {
 	}
 	p.page.Items, p.last = append(p.page.Items, item), cursor
 	return true
+}
+
+// Skip passes over an item that is not to be shown, and whose cursor tells nothing.
+// It returns false when the page has to end there, since commits wait for a read.
+func (p *Pager[T]) Skip(cursor string) bool {
+	const most = 2000
+	if p.skipped++; p.skipped == most {
+		p.page.Next = cursor
+	}
+	return p.skipped < most
 }
 
 // Page returns the page.

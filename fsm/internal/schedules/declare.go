@@ -71,7 +71,7 @@ func (s *schedule) receipt(tx *store.Tx) *schedule {
 
 // mayRequest decides whether the call's account could submit a schedule's task.
 func mayRequest(tx *store.Tx, c *ops.Call, d declaration, t *text) error {
-	if err := tasks.MaySubmit(&c.Caller, d.requestType); err != nil {
+	if err := tasks.MayFire(&c.Caller, d.requestType); err != nil {
 		return err
 	}
 	return terms.Request(d.requestType).Send(tx, c, d.formatVersion, payloadField, ops.JSON(t.payload))

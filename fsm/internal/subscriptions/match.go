@@ -3,9 +3,9 @@ package subscriptions
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
@@ -74,9 +74,13 @@ func Follower(r *ops.Registry, submitter tasks.Submitter) events.Follower {
 			return contracts.ErrTooLarge.Errorf("%d subscriptions would each copy the payload of %d bytes, and together they may have %d: pass a reference",
 				len(names), len(event.Payload), contracts.MaxBatchBytes)
 		}
-		task := contracts.SubmitTask{RequestPayload: ops.JSON(envelope(event)), TraceID: event.TraceID}
+		task := contracts.SubmitTask{RequestPayload: ops.JSON(events.Spell(event)), TraceID: event.TraceID}
 		for _, name := range names {
 			s := subscriptions.Get(tx, store.K().Tail(name))
+			// It is not counted as skipped, which would tell of it.
+			if len(e.DataTypes()) > 0 && s.excludes(tx, e) {
+				continue
+			}
 			refused := contracts.AsError(r.Explain(tx.Try(func() error {
 				_, err := submitter.Submit(tx, s.order(task, e))
 				return err
@@ -90,24 +94,18 @@ func Follower(r *ops.Registry, submitter tasks.Submitter) events.Follower {
 	}
 }
 
+// excludes reports an event whose label hides it from the subscription's owner.
+func (s *subscription) excludes(tx *store.Tx, e events.Recorded) bool {
+	owner, err := access.ActAs(tx, s.owner)
+	return err == nil && !owner.Sees(e.DataTypes())
+}
+
 func (s *subscription) order(task contracts.SubmitTask, e events.Recorded) tasks.Order {
 	if task.RequestType = s.requestType; s.url != "" {
 		task.RequestType, task.MaxAttempts = contracts.RequestDeliverWebhook, deliveryAttempts
 	}
 	return tasks.Order{
 		Account: s.owner, Needs: contracts.SubscriptionPut.Permission(), Task: task, BySwarm: s.url != "",
-		Trigger: &tasks.Trigger{Subscription: s.name, SubscriptionID: s.id, Seq: e.Seq, EventType: e.Type, Cause: e.Task},
+		Trigger: &tasks.Trigger{Subscription: s.name, SubscriptionID: s.id, Seq: e.Seq, EventType: e.Type, Cause: e.Task, DataTypes: e.DataTypes()},
 	}
-}
-
-// envelope writes an event as listeners get it, in a spelling that no release of
-// a JSON library changes.
-func envelope(e contracts.Event) string {
-	payload := "null"
-	if e.Payload != nil {
-		payload = string(e.Payload)
-	}
-	return ops.Object{}.Number("seq", int64(e.Seq)).Text("time", e.Time.Format(time.RFC3339Nano)).Text("event_type", e.EventType).
-		Number("format_version", int64(e.FormatVersion)).Text("domain_id", e.DomainID).Text("principal", e.Principal).
-		Text("trace_id", e.TraceID).Text("cause_ref", e.CauseRef).JSON("payload", payload).String()
 }

@@ -97,7 +97,7 @@ func (a *audit) task(t *task) (err error) {
 	need("finish", !open, byFinish.Get(tx, t.finishKey()) != nil)
 	need("choice", t.state == waiting, choices.Get(tx, store.K().Str(anybody).Uint(t.seq)) != nil)
 	need("choice", t.state == waiting, choices.Get(tx, store.K().Str(t.requester).Uint(t.seq)) != nil)
-	need("dedup", open && t.dedupKey != "", pointsHere(dedupKeys.Get(tx, store.K().Tail(t.dedupKey))))
+	need("dedup", open && t.dedupKey != "", pointsHere(dedupKeys.Get(tx, dedupRow(t.kind, t.dedupKey))))
 	need("descendant", open && t.ancestors != "", descendants.Get(tx, store.Key(t.reach())) != nil)
 	need("origin", t.origin != "", byOrigin.Get(tx, originKey(t.origin, t.deliveryState(t.state)).Uint(^t.seq)) != nil)
 	if wrong := a.deal(t, need); wrong != nil {

@@ -50,7 +50,7 @@ func (t *task) openBidding(tx *store.Tx) {
 }
 
 func placeBid(tx *store.Tx, c *ops.Call, in *contracts.PlaceBid) (*store.Count, error) {
-	t, err := find(tx, "request_id", in.RequestID)
+	t, err := find(tx, c, "request_id", in.RequestID)
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,12 @@ import (
 )
 
 func findOwn(tx *store.Tx, c *ops.Call, id, verb string) (*task, error) {
-	t, err := find(tx, "request_id", id)
+	t, err := find(tx, c, "request_id", id)
 	if err == nil && t.origin != "" && !c.Caller.May(contracts.MayManageDomain) {
 		return nil, contracts.ErrDenied.Errorf("task %q was made by a subscription: ask an admin to %s it", id, verb)
+	}
+	if err == nil && t.housekeeping && !c.Caller.May(contracts.MayManageDomain) {
+		return nil, contracts.ErrDenied.Errorf("task %q takes an event to a built-in agent: ask an admin to %s it", id, verb)
 	}
 	if err == nil && t.requester != c.Caller.Account && !c.Caller.May(contracts.MayManageDomain) {
 		return nil, contracts.ErrDenied.Errorf("task %q was submitted by %q: ask that account or an admin to %s it", id, t.requester, verb)
@@ -55,12 +58,12 @@ func (limit capacity) retry(tx *store.Tx, c *ops.Call, in *contracts.RetryTask) 
 		return nil, contracts.ErrConflict.Errorf("task %q is %s, not finished: wait for it, or cancel it first", t.id, stateNames[t.state])
 	case t.status == contracts.ResultOK:
 		return nil, contracts.ErrConflict.Errorf("task %q is done with an ok result: submit a new task to run it again", t.id)
-	case t.dedupKey != "" && dedupKeys.Get(tx, store.K().Tail(t.dedupKey)) != nil:
+	case t.dedupKey != "" && dedupKeys.Get(tx, dedupRow(t.kind, t.dedupKey)) != nil:
 		return nil, contracts.ErrConflict.Errorf("another task with the dedup_key %q is unfinished: wait for that one", t.dedupKey)
 	case cascades.Get(tx, keyOf(t.seq)) != nil:
 		return nil, contracts.ErrOverloaded.Errorf("the descendants and dependents of task %q are still being ended: try again in a moment", t.id)
 	}
-	if err := cmp.Or(limit.check(tallies.GetOrZero(tx, nil)), t.checkDistinctNeeds(tx)); err != nil {
+	if err := cmp.Or(limit.check(tallies.GetOrZero(tx, nil)), t.checkDistinctNeeds(tx), t.resume(tx, &c.Caller, false)); err != nil {
 		return nil, err
 	}
 	r := requests.Get(tx, keyOf(t.seq))

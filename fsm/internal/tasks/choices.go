@@ -50,7 +50,14 @@ func listChoices(tx *store.Tx, c *ops.Call, in *contracts.ListChoices) (*contrac
 	}
 	pager := ops.NewPager[contracts.Choice](in.Limit)
 	for key := range choices.After(tx, store.K().Str(whose), store.Parts(keyOf(after))) {
-		t, r := load(tx, seqOf(key)), results.Get(tx, store.Key(key))
+		t := load(tx, seqOf(key))
+		if !t.seenBy(tx, &c.Caller) {
+			if pager.Skip(cursor(t.seq)) {
+				continue
+			}
+			break
+		}
+		r := results.Get(tx, store.Key(key))
 		q, err := contracts.ParseQuestion(ops.JSON(r.payload))
 		if err != nil {
 			return nil, err
@@ -67,7 +74,7 @@ func listChoices(tx *store.Tx, c *ops.Call, in *contracts.ListChoices) (*contrac
 }
 
 func answerChoice(tx *store.Tx, c *ops.Call, in *contracts.AnswerChoice) (*number, error) {
-	t, err := find(tx, "request_id", in.RequestID)
+	t, err := find(tx, c, "request_id", in.RequestID)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +90,9 @@ func answerChoice(tx *store.Tx, c *ops.Call, in *contracts.AnswerChoice) (*numbe
 	}
 	if !onOffer(in.Answer, q.Options) {
 		return nil, contracts.ErrInvalid.Errorf("the answer %.200s is not on offer: give one of the options, such as %.200s", in.Answer, q.Options[0])
+	}
+	if err := t.resume(tx, &c.Caller, true); err != nil {
+		return nil, err
 	}
 	list := answers.GetOrZero(tx, keyOf(t.seq))
 	list.items = append(list.items, answer{q.Question, string(in.Answer), c.Caller.Account, tx.Now})

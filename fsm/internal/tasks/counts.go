@@ -99,6 +99,9 @@ func count(tx *store.Tx, _ *ops.Call, in *contracts.CountTasks) (*contracts.Page
 		return pager.Page(), nil
 	}
 	for kind, n := range typeCounts.After(tx, nil, store.Parts(in.After)) {
+		if sort, _ := contracts.LookupBuiltinRequest(kind.Tail()); sort.Housekeeping {
+			continue
+		}
 		if !pager.Add(n.show(kind.Tail()), kind.Tail(), 0) {
 			break
 		}

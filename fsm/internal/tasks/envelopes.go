@@ -17,7 +17,7 @@ var (
 	answers  = store.DomainTable[answerList](store.TaskAnswers)
 )
 
-// request is what never changes about a task.
+// request is what never changes about a task, but for what resume takes away.
 type request struct {
 	payload       string
 	formatVersion int
@@ -38,6 +38,9 @@ type request struct {
 	// What made it, if a subscription did.
 	subscription, eventType string
 	eventSeq                uint64
+
+	label  contracts.DataTypes
+	person string // in whose name a built-in agent may decide
 }
 
 func (r *request) Fields(c *store.Codec) {
@@ -57,6 +60,8 @@ func (r *request) Fields(c *store.Codec) {
 	store.String(c, 20, &r.subscription)
 	store.String(c, 21, &r.eventType)
 	store.Uint(c, 22, &r.eventSeq)
+	store.Strings(c, 23, (*[]string)(&r.label))
+	store.String(c, 24, &r.person)
 }
 
 // result is a result envelope but for its status, which the task's record has.

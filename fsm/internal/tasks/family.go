@@ -36,7 +36,7 @@ func (t *task) familyKey() store.Key { return store.Key(t.lineage()[:keySize]) }
 
 func findParent(tx *store.Tx, c *ops.Call, causeRef string) (*task, error) {
 	if causeRef != "" {
-		return find(tx, "cause_ref", causeRef)
+		return find(tx, c, "cause_ref", causeRef)
 	}
 	if c.Fence != 0 {
 		if l := leases.Get(tx, c.Fence); l.Kind == leases.OfTask {
@@ -52,7 +52,7 @@ func findParent(tx *store.Tx, c *ops.Call, causeRef string) (*task, error) {
 func Cause(tx *store.Tx, c *ops.Call, causeRef string) (id, traceID string) {
 	t, _ := findParent(tx, c, causeRef) // an event's cause need not be a task
 	if causeRef != "" {
-		if held, _ := findParent(tx, c, ""); held != nil && (t == nil || held.depth() > t.depth()) {
+		if held, _ := findParent(tx, c, ""); held != nil && (c.Caller.Builtin || t == nil || held.depth() > t.depth()) {
 			return held.id, cmp.Or(t, held).traceID
 		}
 	}

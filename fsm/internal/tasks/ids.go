@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 )
 
@@ -49,9 +50,10 @@ func lookUp(tx *store.Tx, id string) *task {
 	return nil
 }
 
-// find is lookUp for an id that the caller gave in a field.
-func find(tx *store.Tx, field, id string) (*task, error) {
-	if t := lookUp(tx, id); t != nil {
+// find is lookUp for an id that the caller gave in a field. What its label
+// hides from the caller is not there.
+func find(tx *store.Tx, c *ops.Call, field, id string) (*task, error) {
+	if t := lookUp(tx, id); t != nil && t.seenBy(tx, &c.Caller) {
 		return t, nil
 	}
 	return nil, contracts.ErrNotFound.Errorf(

@@ -11,7 +11,7 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 )
 
-// list reads only rows that it shows. That decides the order: oldest first,
+// list reads only rows that match. That decides the order: oldest first,
 // except that a list of one state and all types goes type by type.
 func list(tx *store.Tx, c *ops.Call, in *contracts.ListTasks) (*contracts.Page[contracts.Task], error) {
 	after, afterKind, err := parseCursor(in.After)
@@ -35,12 +35,15 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListTasks) (*contracts.Page[c
 	pager := ops.NewPager[contracts.Task](in.Limit)
 	for seq := range found {
 		t := load(tx, seq)
-		item, size := t.show(tx, c)
 		next := cursor(seq)
 		if in.RequestType == "" && in.State != "" {
 			next += ":" + t.kind
 		}
-		if !pager.Add(item, next, size) {
+		if t.housekeeping && in.RequestType == "" || !t.seenBy(tx, &c.Caller) {
+			if !pager.Skip(next) {
+				break
+			}
+		} else if item, size := t.show(tx, c); !pager.Add(item, next, size) {
 			break
 		}
 	}

@@ -16,7 +16,7 @@ var (
 
 func (t *task) queueKey() store.Key {
 	if t.builtin {
-		return t.laneKey().Int(-int64(t.priority)).Uint(t.seq)
+		return laneQueue(string(t.receiver), t.lane).Int(-int64(t.priority)).Uint(t.seq)
 	}
 	return store.K().Str(t.kind).Int(-int64(t.priority)).Uint(t.seq)
 }
@@ -112,7 +112,7 @@ func (t *task) setUnfinished(tx *store.Tx, unfinished bool) {
 			deadline.Add(tx)
 		}
 		if t.dedupKey != "" {
-			dedupKeys.Insert(tx, store.K().Tail(t.dedupKey), &number{t.seq})
+			dedupKeys.Insert(tx, dedupRow(t.kind, t.dedupKey), &number{t.seq})
 		}
 		if t.ancestors != "" {
 			descendants.Insert(tx, store.Key(t.reach()), nothing)
@@ -123,7 +123,7 @@ func (t *task) setUnfinished(tx *store.Tx, unfinished bool) {
 		deadline.Cancel(tx)
 	}
 	if t.dedupKey != "" {
-		dedupKeys.Delete(tx, store.K().Tail(t.dedupKey))
+		dedupKeys.Delete(tx, dedupRow(t.kind, t.dedupKey))
 	}
 	if t.ancestors != "" {
 		descendants.Delete(tx, store.Key(t.reach()))

@@ -75,6 +75,9 @@ func (t *task) show(tx *store.Tx, c *ops.Call) (out contracts.Task, size int) {
 		r := results.Get(tx, key)
 		out.Result, size = r.show(t), size+r.size()+ops.TextSize(t.id, t.traceID)
 	}
+	if t.builtin || t.labelled {
+		t.withhold(&c.Caller, asked, &out)
+	}
 	return out, size
 }
 
@@ -120,7 +123,7 @@ func showOne[In any](tx *store.Tx, c *ops.Call, _ *In, n *number) (*contracts.On
 }
 
 func get(tx *store.Tx, c *ops.Call, in *contracts.GetTask) (*contracts.OneTask, error) {
-	t, err := find(tx, "request_id", in.RequestID)
+	t, err := find(tx, c, "request_id", in.RequestID)
 	if err != nil {
 		return nil, err
 	}

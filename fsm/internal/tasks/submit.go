@@ -36,6 +36,9 @@ func (limit capacity) submit(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask
 	if err := MaySubmit(&c.Caller, in.RequestType); err != nil {
 		return nil, err
 	}
+	if c.Caller.Builtin && in.CauseRef != "" && in.CauseRef != c.Caller.Under.Task {
+		return nil, contracts.ErrDenied.Errorf("what a built-in agent submits is a child of the task under whose fence it calls: leave cause_ref out")
+	}
 	return limit.add(tx, c, in, nil)
 }
 
@@ -53,7 +56,7 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 	if err := fitsContract(tx, c, in, by); err != nil {
 		return nil, err
 	}
-	if first := absorb(tx, in.DedupKey); first != nil {
+	if first := absorb(tx, in); first != nil {
 		return &submission{seq: first.seq, duplicate: true}, nil
 	}
 	y := tallies.GetOrZero(tx, nil)
@@ -72,8 +75,14 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 	if err := r.inherit(tx, c, t); err != nil {
 		return nil, err
 	}
+	if t.builtin {
+		if err := t.address(c, r, by); err != nil {
+			return nil, err
+		}
+	}
+	t.labelled = len(r.label) > 0
 	for _, id := range in.DependsOn {
-		dependency, err := find(tx, "depends_on", id)
+		dependency, err := find(tx, c, "depends_on", id)
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +130,7 @@ func newRequest(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask) *request {
 	r := &request{
 		payload: string(in.RequestPayload), formatVersion: in.FormatVersion, threadID: in.ThreadID,
 		sessionID: cmp.Or(in.Requester.SessionID, c.Caller.TokenID), submittedAt: tx.Now, notBefore: ops.Moment(tx, in.NotBefore),
-		role: c.Caller.Role, learn: c.Caller.Decide(contracts.MayAsk) == contracts.AllowedAndLearns, allowedTypes: c.Caller.AllowedTypes,
+		role: c.Caller.Role, learn: c.Caller.Learns(), allowedTypes: c.Caller.AllowedTypes,
 		dependsOn: in.DependsOn, span: c.Trace,
 	}
 	// Session and trace are left out: a submitter that starts again has new ones.
@@ -152,11 +161,11 @@ func findFirst(tx *store.Tx, in *contracts.SubmitTask, content uint64) (*task, e
 }
 
 // absorb counts a submission on the unfinished task with its dedup_key, if any.
-func absorb(tx *store.Tx, dedupKey string) *task {
-	if dedupKey == "" {
+func absorb(tx *store.Tx, in *contracts.SubmitTask) *task {
+	if in.DedupKey == "" {
 		return nil
 	}
-	n := dedupKeys.Get(tx, store.K().Tail(dedupKey))
+	n := dedupKeys.Get(tx, dedupRow(in.RequestType, in.DedupKey))
 	if n == nil {
 		return nil
 	}
@@ -164,6 +173,15 @@ func absorb(tx *store.Tx, dedupKey string) *task {
 	t.duplicates++
 	t.save(tx)
 	return t
+}
+
+// dedupRow gives each built-in type keys of its own, which other tasks can neither
+// take nor look through. No key of a submitter's has a zero byte.
+func dedupRow(kind, dedupKey string) store.Key {
+	if _, builtin := contracts.LookupBuiltinRequest(kind); builtin {
+		return store.K().Str(kind).Tail(dedupKey)
+	}
+	return store.K().Tail(dedupKey)
 }
 
 func showSubmitted(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, s *submission) (*contracts.Submitted, error) {

@@ -98,6 +98,13 @@ type task struct {
 	negotiated      bool   // it has a deal
 	heldUnder       uint64 // its row in heldIn
 
+	// Of a built-in task.
+	receiver     contracts.BuiltinAgent
+	lane         string
+	housekeeping bool
+
+	labelled bool // its request has a label
+
 	delegate    string // the account that last claimed it, if it is a child
 	answersEdge bool   // an edge.observed set it off, or a task that led to it
 
@@ -147,6 +154,10 @@ func (t *task) Fields(c *store.Codec) {
 	store.Bool(c, 47, &t.answersEdge)
 	store.String(c, 50, &t.schedule)
 	store.Bool(c, 60, &t.negotiated)
+	store.Bool(c, 70, &t.labelled)
+	store.String(c, 71, &t.receiver)
+	store.String(c, 72, &t.lane)
+	store.Bool(c, 73, &t.housekeeping)
 }
 
 // number is a record that points at a task.
@@ -181,6 +192,9 @@ func (t *task) emit(tx *store.Tx, eventType, principal string) {
 	e := store.Event{Type: eventType, Subject: t.id, Principal: principal, TraceID: t.traceID, CauseRef: t.cause, Task: t.id}
 	if contracts.LookupEventType(eventType) != nil {
 		e.Payload = ops.Object{}.Text("request_id", t.id).Text("request_type", t.kind).TextIfAny("result_status", string(t.status)).String()
+		if t.labelled {
+			e.DataTypes = requests.Get(tx, keyOf(t.seq)).label
+		}
 	}
 	tx.Emit(e)
 }

@@ -30,6 +30,7 @@ func Register(r *ops.Registry, wakeClaims func(tx *store.Tx, requestType string)
 	ops.Ask(r, contracts.ContractPut, askPut)
 	ops.Read(r, contracts.ContractGet, get)
 	ops.Read(r, contracts.ContractList, list)
+	ops.Read(r, contracts.ContractPairs, listPairs)
 }
 
 type declaration struct{ duplicate bool }

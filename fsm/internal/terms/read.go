@@ -34,6 +34,10 @@ func (t Type) suggestion(tx *store.Tx) string {
 	return ""
 }
 
+func listPairs(*store.Tx, *ops.Call, *contracts.ListPairs) (*contracts.Page[contracts.Pair], error) {
+	return &contracts.Page[contracts.Pair]{Items: contracts.Pairs()}, nil
+}
+
 // A page's cursor is the key of its last row.
 func list(tx *store.Tx, _ *ops.Call, in *contracts.ListContracts) (*contracts.Page[contracts.Contract], error) {
 	after, err := base64.RawURLEncoding.DecodeString(in.After)
