@@ -82,9 +82,7 @@ func profileColumn(t *sheet.Table, c *sheet.Column) contracts.ColumnProfile {
 		p.Distinct = len(valuesOf(c))
 	}
 	p.Unique = p.Distinct > 0 && p.Distinct == t.Rows()-p.Empty
-	if p.Role = roleOf(t.Name, c); p.Unit == "" && p.Role == contracts.ColumnIsMeasure {
-		p.Unit = unitIn(c.Name)
-	}
+	p.Role = roleOf(t.Name, c)
 	p.Key = p.Unique && p.Empty == 0 && p.Role != contracts.ColumnIsMeasure
 	return p
 }
@@ -131,32 +129,4 @@ func wholeRange(c *sheet.Column) (least, most int64, whole bool) {
 		least, most = min(least, n), max(most, n)
 	}
 	return least, most, whole
-}
-
-// units has the words that end a name such as body_mass_g, with the unit that each means.
-var units = func() map[string]string {
-	known := map[string]string{"pct": "%", "percent": "%", "lbs": "lb", "usd": "USD", "eur": "EUR", "gbp": "GBP", "chf": "CHF", "jpy": "JPY", "kwh": "kWh"}
-	for _, unit := range strings.Fields("mm cm m km ft mi mg g kg lb oz ml ms mph kph") {
-		known[unit] = unit
-	}
-	return known
-}()
-
-// unitIn gives the unit with which a column's name ends, if any.
-func unitIn(column string) string {
-	bare := strings.TrimRight(column, ")] ")
-	for _, sign := range []string{"$", "€", "£", "¥", "%", "°C", "°F"} {
-		if strings.HasSuffix(bare, sign) {
-			return sign
-		}
-	}
-	words := sheet.Words(column)
-	// A capital M is as likely to mean millions, and a price per kg is not in kg.
-	if len(words) < 2 || strings.HasSuffix(bare, "M") || slices.Contains(words, "per") || strings.Contains(column, "/") {
-		return ""
-	}
-	if unit := units[words[len(words)-1]]; unit != "m" || !strings.ContainsAny(column, "$€£¥") && units[words[len(words)-2]] == "" {
-		return unit
-	}
-	return ""
 }
