@@ -26,3 +26,9 @@ type ColumnProfile struct {
 	Shortest int        `json:"shortest,omitzero" help:"In a column of text: the bytes of its shortest value."`
 	Longest  int        `json:"longest,omitzero" help:"In a column of text: the bytes of its longest value."`
 }
+
+// TableProfile is the report of a table's version.
+type TableProfile struct {
+	File    FileReading     `json:"file" help:"How the file was read."`
+	Columns []ColumnProfile `json:"columns" help:"What its columns hold."`
+}

@@ -9,8 +9,12 @@ import (
 	"github.com/moot/moot/contracts"
 )
 
-// fewestByValues is how many values two columns must share when their names say nothing.
-const fewestByValues = 3
+const (
+	// leastShare of a column's values must have a partner, when names agree.
+	leastShare = 0.5
+	// When names say nothing, it takes more.
+	leastShareByValues, fewestByValues = 0.9, 3
+)
 
 // Links finds the joins among tables. Each needs a column in which no value
 // stands twice, another whose values are mostly found there, and names that
@@ -163,9 +167,9 @@ func (l *lead) measure() bool {
 	}
 	l.share = float64(shared) / float64(len(l.from.held()))
 	if l.names == unrelated {
-		return l.share >= 0.9 && worded >= fewestByValues && !l.key.repeats()
+		return l.share >= leastShareByValues && worded >= fewestByValues && !l.key.repeats()
 	}
-	return l.share >= 0.5 && !l.key.repeats()
+	return l.share >= leastShare && !l.key.repeats()
 }
 
 // overlap counts the values that two columns share, and of those the ones that are not just digits.
