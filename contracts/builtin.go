@@ -95,7 +95,7 @@ func (a BuiltinAgent) Types() (types []string) {
 			types = append(types, r.Type)
 		}
 	}
-	for _, e := range builtinEvents {
+	for _, e := range RoutedEvents() {
 		if slices.Contains(e.agents(), a) {
 			types = append(types, e.Type)
 		}

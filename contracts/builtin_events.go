@@ -143,6 +143,12 @@ func BuiltinEvents() []BuiltinEvent {
 	return all
 }
 
+// RoutedEvents lists the events that can become tasks: [BuiltinEvents], and those
+// of the swarm's own after which an agent has to tidy up.
+func RoutedEvents() []BuiltinEvent {
+	return append(BuiltinEvents(), BuiltinEvent{Type: EventTableDeleted.name, To: parties{a6}})
+}
+
 // Publishes reports whether the agent is among the senders of an event. Every
 // agent reports its own progress.
 func (a BuiltinAgent) Publishes(eventType string) bool {

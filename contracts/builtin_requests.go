@@ -82,7 +82,7 @@ var builtinTypes = func() map[string]*BuiltinRequest {
 	for i, r := range builtinRequests {
 		all[r.Type] = &builtinRequests[i]
 	}
-	for _, e := range builtinEvents {
+	for _, e := range RoutedEvents() {
 		if to := e.agents(); len(to) > 0 {
 			all[e.Type] = &BuiltinRequest{Type: e.Type, Receivers: to, Silent: true, Housekeeping: true}
 		}

@@ -3,7 +3,9 @@ package builtin
 import (
 	"net/http"
 
+	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/outbound"
+	"github.com/moot/moot/agents/internal/structure"
 	"github.com/moot/moot/agents/internal/webhooks"
 	"github.com/moot/moot/contracts"
 )
@@ -12,20 +14,25 @@ import (
 type shared struct {
 	Config
 
-	web *http.Client
+	web    *http.Client
+	tables *catalog.Catalog
 }
 
 func share(cfg Config) *shared {
-	s := &shared{Config: cfg, web: outbound.NewClient(cfg.AllowPrivateTargets)}
+	s := &shared{Config: cfg, web: outbound.NewClient(cfg.AllowPrivateTargets), tables: catalog.New(catalog.DefaultBytes)}
 	return s
 }
 
-func (s *shared) close() { s.web.CloseIdleConnections() }
+func (s *shared) close() {
+	s.web.CloseIdleConnections()
+	s.tables.Close()
+}
 
 // team has a line for each agent that its profile in contracts switches on.
 func (s *shared) team() []agent {
 	return []agent{
 		{contracts.AgentWebhooks, webhooks.Slots, s.sender().Deliver},
+		{contracts.AgentStructure, structure.Slots, structure.Agent{Catalog: s.tables}.Handle},
 	}
 }
 

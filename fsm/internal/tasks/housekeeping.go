@@ -15,7 +15,7 @@ import (
 // The task has the event's type, and its envelope as the payload.
 func (s Submitter) Router() events.Follower {
 	pairs := map[string]contracts.BuiltinEvent{}
-	for _, pair := range contracts.BuiltinEvents() {
+	for _, pair := range contracts.RoutedEvents() {
 		pairs[pair.Type] = pair
 	}
 	return func(tx *store.Tx, e events.Recorded) error {
