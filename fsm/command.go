@@ -65,13 +65,17 @@ func (c Command) Encode() ([]byte, error) {
 // EncodeWithFingerprint is Encode for a call that its caller may repeat. The
 // fingerprint covers the input and the fence.
 func (c Command) EncodeWithFingerprint() ([]byte, error) {
-	input, err := wire.Encode(contracts.Repeatable(c.Input))
+	repeatable := contracts.Repeatable(c.Input)
+	input, err := wire.Encode(repeatable)
 	if err != nil {
 		return nil, err
 	}
 	sum := sha256.Sum256(input)
 	copy(c.Fingerprint[:], sum[:])
 	binary.BigEndian.PutUint64(c.Fingerprint[:], binary.BigEndian.Uint64(sum[:])^c.Fence)
+	if repeatable != c.Input {
+		return wire.Encode(&c, c.Input)
+	}
 	header, err := wire.Encode(&c)
 	return append(header, input...), err
 }
