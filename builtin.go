@@ -26,7 +26,7 @@ func checkPublicURL(text string) error {
 }
 
 // startAgents runs the built-in agents from when the member can serve.
-func startAgents(member *node.Node, cfg Config, logger *slog.Logger) (stop func()) {
+func startAgents(member *node.Node, cfg Config, tables *builtin.Tables, logger *slog.Logger) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -34,6 +34,7 @@ func startAgents(member *node.Node, cfg Config, logger *slog.Logger) (stop func(
 			return
 		}
 		builtin.Run(ctx, builtin.Config{
+			StartSpan: member.StartSpan, Tables: tables,
 			As: member.AsBuiltin, WebhookSecret: member.WebhookSecret, Member: member.Name(), Release: Version(), Logger: logger,
 			PublicURL: cmp.Or(strings.TrimRight(cfg.PublicURL, "/"), member.URL()), AllowPrivateTargets: cfg.AllowPrivateTargets,
 			WebhooksOnly: cfg.NoAgents, UnsealAPIKey: member.UnsealAPIKey,

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/moot/moot/agents/builtin"
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/internal/api"
 	"github.com/moot/moot/internal/listener"
@@ -29,6 +30,7 @@ const answerGrace = 3 * time.Second
 // Node is one running member of a swarm.
 type Node struct {
 	member *node.Node
+	tables *builtin.Tables
 	server *http.Server
 	served sync.WaitGroup
 	// stopAgents returns once the built-in agents have handed back their tasks.
@@ -63,12 +65,13 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 		return nil, err
 	}
 	bound, _ := port.Addr().(*net.TCPAddr)
+	tables := builtin.NewTables()
 	member, err := node.Start(ctx, node.Config{
 		DataDir: cfg.DataDir, Name: cfg.Name, ClusterAddr: cfg.ClusterAddr, AdvertiseAddr: cfg.AdvertiseAddr,
 		Invite: cfg.Invite, Peers: cfg.Peers, Secret: cfg.Secret, OwnerToken: cfg.OwnerToken,
-		Replica: cfg.Replica, Labels: cfg.Labels, Capacity: cfg.Capacity, TLSNames: cfg.TLSNames, VotePolicy: cfg.VotePolicy,
+		Replica: cfg.Replica, NoAgents: cfg.NoAgents, Labels: cfg.Labels, Capacity: cfg.Capacity, TLSNames: cfg.TLSNames, VotePolicy: cfg.VotePolicy,
 		API: bound.AddrPort(), APIPlain: cfg.HTTPPlain, PublicURL: cfg.PublicURL, LibraryMetrics: cfg.LibraryMetrics, Tracing: cfg.Tracing,
-		Release: Version(), Logger: logger, Clock: cfg.Clock, DiskReserve: cfg.DiskReserve,
+		Release: Version(), Logger: logger, Clock: cfg.Clock, DiskReserve: cfg.DiskReserve, Evidence: tables.Evidence,
 	})
 	if err != nil {
 		return nil, errors.Join(err, port.Close())
@@ -84,13 +87,13 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	if !cfg.HTTPPlain {
 		handler = listener.RequireTLS(handler)
 	}
-	n := &Node{member: member, closing: make(chan struct{}), done: make(chan struct{}), server: &http.Server{
+	n := &Node{member: member, tables: tables, closing: make(chan struct{}), done: make(chan struct{}), server: &http.Server{
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ConnContext: api.ConnContext,
 	}}
 	// Serve ends only by Close: the listener rides out every other error.
 	n.served.Go(func() { _ = n.server.Serve(listener.Mixed(port, listener.TLSConfig(swarmCertificate, certificate))) })
-	n.stopAgents = startAgents(member, cfg, logger)
+	n.stopAgents = startAgents(member, cfg, tables, logger)
 	go n.stopWhenDue()
 	return n, nil
 }
@@ -122,6 +125,7 @@ func (n *Node) stopWhenDue() {
 		_ = n.server.Close() // those callers retry elsewhere, under their keys
 	}
 	n.served.Wait()
+	n.tables.Close()
 	n.closeErr = n.member.Close()
 }
 

@@ -6,6 +6,11 @@ import (
 	"math"
 )
 
+// EvidenceGet is served by the node that takes it, which runs the answer's plan
+// again on the tables as they were read then.
+var EvidenceGet = declare[GetEvidence, Page[SourceRow]]("evidence.get", read|byNode, MayViewEvidence,
+	"List the source rows of an answer, with their cells.")
+
 // MaxListedSourceRows is how many source rows an entry of evidence_list names.
 const MaxListedSourceRows = 100
 
@@ -27,10 +32,10 @@ type Evidence struct {
 	RowCount *int         `json:"row_count,omitzero" help:"How many of its rows the answer rests on."`
 	Rows     []int        `json:"rows,omitzero" help:"The first 100 of them, counted from 1 without the header. evidence.get gives all."`
 
-	Winner Author     `json:"winner,omitzero" help:"Whose plan was taken."`
-	Rule   string     `json:"rule,omitzero" help:"The conflict rule that decided."`
-	Reason string     `json:"reason,omitzero" help:"The decision in words."`
-	Rival  *QueryPlan `json:"rival,omitzero" help:"The plan that was not taken."`
+	Winner Author       `json:"winner,omitzero" help:"Whose plan was taken."`
+	Rule   ConflictRule `json:"rule,omitzero" help:"The conflict rule that decided."`
+	Reason string       `json:"reason,omitzero" help:"The decision in words."`
+	Rival  *QueryPlan   `json:"rival,omitzero" help:"The plan that was not taken."`
 }
 
 // GetEvidence is the input of evidence.get.

@@ -2,17 +2,32 @@ package contracts
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+)
+
+// The operations on questions about tables. Each question is a task of the type
+// execute_query, and its result_payload is a [QueryAnswer].
+var (
+	QuestionAsk = declareErrand[AskQuestion]("question.ask", RequestExecuteQuery, MayAsk,
+		"Ask a question about the domain's tables, and wait for the answer.")
+	QuestionGet = declare[GetQuestion, OneResult]("question.get", read, MayViewAnswers,
+		"Read the answer to a question, or wait for it.")
+	QuestionReplay = declare[ReplayQuestion, OneResult]("question.replay", write|lingers, MayAsk,
+		"Run the plan of an earlier answer again, on the same or the newest data.")
 )
 
 // Limits on questions about tables.
 const (
 	MaxQuestionBytes = 2000
-	MaxAnswerRows    = 1000 // in one answer; its total_rows counts the rest too
 	// DefaultQuestionTime is how long the work on a question without a deadline
 	// may take. It starts again when a choice is answered.
 	DefaultQuestionTime = time.Minute
+	// DefaultChoiceTime is how long such a question waits for that answer.
+	DefaultChoiceTime = day
 )
 
 // AskQuestion is the input of question.ask. A thread belongs to the account that
@@ -26,8 +41,7 @@ type AskQuestion struct {
 }
 
 func (in *AskQuestion) prepare() error {
-	in.Wait = cmp.Or(in.Wait, new(Duration(MaxWait)))
-	return cmp.Or(checkQuestion(in.Text), optionalName("thread_id", in.ThreadID), optionalName("table", in.Table), checkWait("wait", *in.Wait))
+	return cmp.Or(checkQuestion(in.Text), optionalName("thread_id", in.ThreadID), optionalName("table", in.Table), checkErrandWait(&in.Wait))
 }
 
 func (in *AskQuestion) waitField() *Duration { return in.Wait }
@@ -67,24 +81,17 @@ const (
 // ReplayQuestion is the input of question.replay.
 type ReplayQuestion struct {
 	RequestID string     `json:"request_id" help:"The question whose plan is run again."`
-	Data      ReplayData `json:"data,omitzero" help:"same (the default) for the tables as they were read then, or newest."`
+	On        ReplayData `json:"on,omitzero" help:"same (the default) for the tables as they were read then, or newest."`
 	Deadline  When       `json:"deadline,omitzero" help:"A time or a duration, at which the answer is partial (1m of work)."`
 	Wait      *Duration  `json:"wait,omitzero" help:"How long to wait for the result, at most 5m (5m). After that, question.get gives it."`
 }
 
 func (in *ReplayQuestion) prepare() error {
-	in.Data, in.Wait = cmp.Or(in.Data, ReplaySame), cmp.Or(in.Wait, new(Duration(MaxWait)))
-	return cmp.Or(CheckName("request_id", in.RequestID), checkChoice("data", in.Data, ReplaySame, ReplayNewest), checkWait("wait", *in.Wait))
+	in.On = cmp.Or(in.On, ReplaySame)
+	return cmp.Or(CheckName("request_id", in.RequestID), checkChoice("on", in.On, ReplaySame, ReplayNewest), checkErrandWait(&in.Wait))
 }
 
 func (in *ReplayQuestion) waitField() *Duration { return in.Wait }
-
-// QuestionResult is the output of the operations on a question.
-type QuestionResult struct {
-	RequestID string    `json:"request_id" help:"The question's task."`
-	State     TaskState `json:"state" help:"done; waiting for the answer to a choice; canceled; or, if the wait ran out, queued or claimed."`
-	Result    *Result   `json:"result,omitzero" help:"The result envelope, unless the wait ran out."`
-}
 
 // Query is the payload of an execute_query task. It has a text, or a plan, or
 // both if the plan is that of an earlier answer.
@@ -99,10 +106,18 @@ type Query struct {
 	PlannedBy Author `json:"planned_by,omitzero" help:"Who made that plan."`
 }
 
-// Check reports what is wrong with a query, whatever the tables hold.
-func (q *Query) Check() error {
-	if q.Plan != nil && q.Text == "" {
-		return nil
+// ParseQuery reads the payload of an execute_query task, and checks what does
+// not depend on the tables.
+func ParseQuery(payload json.RawMessage) (Query, error) {
+	var q Query
+	if err := jsonv2.Unmarshal(payload, &q, jsonv2.RejectUnknownMembers(true)); err != nil {
+		return q, ErrInvalid.Errorf(`execute_query needs a request_payload such as {"text": "how many orders are there?"}, with no other field but table or plan`)
 	}
-	return cmp.Or(checkQuestion(q.Text), optionalName("table", q.Table))
+	if len(q.Tables) > maxNames || q.Plan == nil && (q.Tables != nil || q.ReplayOf != "") {
+		return q, ErrInvalid.Errorf("tables and replay_of go with a plan, and tables has at most %d entries: use question.replay", maxNames)
+	}
+	if q.Plan != nil && q.Text == "" {
+		return q, nil
+	}
+	return q, cmp.Or(checkQuestion(q.Text), optionalName("table", q.Table))
 }

@@ -42,6 +42,8 @@ func authorize(tx *store.Tx, memo *access.Memo, c *Command, op *contracts.Operat
 		return authorizeBuiltin(tx, agent, c, op)
 	case c.Input == nil: // Undeliver names a call that was authorized, without its input
 		return access.Identify(tx, c.Token, op, c.Domain)
+	case c.Helps && !op.Writes():
+		return access.Identify(tx, c.Token, op, c.Domain)
 	case memo != nil:
 		p, err = memo.Authorize(tx, c.Token, op, c.Domain, c.Input)
 	default:

@@ -44,6 +44,9 @@ type Command struct {
 	Trace contracts.TraceParent `json:"r"`
 	// Verdict is the leader's answer to the command's Question, if it has one.
 	Verdict Verdict `json:"v"`
+	// Helps marks a read that a node makes to serve a call which has passed the
+	// token's narrowing. No door can set it.
+	Helps bool `json:"e"`
 
 	// Input points at the operation's checked input.
 	Input contracts.Input

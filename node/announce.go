@@ -38,7 +38,7 @@ func (n *Node) profile() fsm.Member {
 	}
 	return fsm.Member{
 		ID: n.ID(), Name: name, Addr: n.advertised, Replica: n.cfg.Replica, Version: fsm.Version, Labels: n.cfg.Labels, Capacity: n.cfg.Capacity,
-		PublicKey: n.key.Public(), Swarm: n.swarmID(),
+		PublicKey: n.key.Public(), Swarm: n.swarmID(), NoAgents: n.cfg.NoAgents,
 	}
 }
 
@@ -110,5 +110,5 @@ func (m *member) enrol(ctx context.Context) (fsm.Member, error) {
 
 func sameProfile(a, b fsm.Member) bool {
 	return a.Name == b.Name && a.Addr == b.Addr && a.Replica == b.Replica && a.Version == b.Version && a.PublicKey == b.PublicKey &&
-		maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Capacity, b.Capacity)
+		a.NoAgents == b.NoAgents && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Capacity, b.Capacity)
 }

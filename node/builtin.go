@@ -20,3 +20,10 @@ func (n *Node) sealAPIKey(domain, url, key string) string {
 func (n *Node) UnsealAPIKey(domain, url, sealed string) (string, error) {
 	return n.swarm.Load().Secret.UnsealAPIKey(domain, url, sealed)
 }
+
+// StartSpan begins a span of a built-in agent's work. Its end takes a code, which
+// is empty for success.
+func (n *Node) StartSpan(name, domain string, parent contracts.TraceParent) (own contracts.TraceParent, end func(contracts.Code)) {
+	span := n.tracer.Step(name, domain, parent)
+	return span.ID, span.End
+}

@@ -30,12 +30,13 @@ type Config struct {
 	Invite                     string
 	Peers                      []string
 	Secret, OwnerToken         string
-	Replica                    bool
+	Replica, NoAgents          bool
 	Labels                     map[string]string
 	Capacity                   map[string]int
 	VotePolicy                 string
 	TLSNames                   []string
 	LibraryMetrics, Tracing    bool
+	Evidence                   EvidenceSource
 	DiskReserve                uint64
 
 	// API is where the HTTP API listens, and APIPlain that it needs no TLS.

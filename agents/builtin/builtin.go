@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/moot/moot/agents"
+	"github.com/moot/moot/agents/internal/dialogue"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -30,6 +31,9 @@ type Config struct {
 	WebhookSecret func(id string) string
 	// UnsealAPIKey gives the key of a domain's language model.
 	UnsealAPIKey func(domain, url, sealed string) (string, error)
+	// StartSpan begins a span in the node's traces.
+	StartSpan dialogue.StartSpan
+	Tables    *Tables
 
 	Member, Release     string
 	PublicURL           string

@@ -4,6 +4,8 @@ import (
 	"net/http"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/dialogue"
+	"github.com/moot/moot/agents/internal/model"
 	"github.com/moot/moot/agents/internal/outbound"
 	"github.com/moot/moot/agents/internal/structure"
 	"github.com/moot/moot/agents/internal/webhooks"
@@ -16,22 +18,27 @@ type shared struct {
 
 	web    *http.Client
 	tables *catalog.Catalog
+	asked  *dialogue.Agent
 }
 
 func share(cfg Config) *shared {
-	s := &shared{Config: cfg, web: outbound.NewClient(cfg.AllowPrivateTargets), tables: catalog.New(catalog.DefaultBytes)}
+	s := &shared{Config: cfg, web: outbound.NewClient(cfg.AllowPrivateTargets), tables: cfg.Tables.catalog}
+	s.asked = &dialogue.Agent{
+		Tables: s.tables, Interpreter: dialogue.Interpret, Model: model.New(s.web, cfg.UnsealAPIKey), StartSpan: cfg.StartSpan, Logger: cfg.Logger,
+	}
 	return s
 }
 
 func (s *shared) close() {
+	s.asked.Wait()
 	s.web.CloseIdleConnections()
-	s.tables.Close()
 }
 
 // team has a line for each agent that its profile in contracts switches on.
 func (s *shared) team() []agent {
 	return []agent{
 		{contracts.AgentWebhooks, webhooks.Slots, s.sender().Deliver},
+		{contracts.AgentDialogue, dialogue.Slots, s.asked.Answer},
 		{contracts.AgentStructure, structure.Slots, structure.Agent{Catalog: s.tables}.Handle},
 	}
 }

@@ -63,7 +63,7 @@ func (v *View) Load(ctx context.Context, names []string, edits ...contracts.Edit
 	}
 	for _, link := range v.Links {
 		// People can bring back or assert a join that the data does not bear out, and it would count rows twice.
-		if from, to := l.Table(link.Table), l.Table(link.ToTable); from != nil && to != nil && from.Column(link.Column) != nil && unique(to.Column(link.ToColumn)) {
+		if from, to := l.Table(link.Table), l.Table(link.ToTable); from != nil && to != nil && from.Column(link.Column) != nil && Unique(to.Column(link.ToColumn)) {
 			l.Links = append(l.Links, link)
 		}
 	}
@@ -107,7 +107,8 @@ func (l *Loaded) add(file *File, how Reading, hidden func(column string) bool) {
 	l.Readings = append(l.Readings, contracts.TableReading{Table: t.Name, Version: t.Version, ReadAs: how.stored()})
 }
 
-func unique(c *sheet.Column) bool {
+// Unique reports a column in which no cell stands twice, but for empty ones. It is false for nil.
+func Unique(c *sheet.Column) bool {
 	if c == nil {
 		return false
 	}

@@ -39,6 +39,8 @@ type Member struct {
 	Addr string `json:"addr"`
 	// Replica means that it never votes.
 	Replica bool `json:"replica"`
+	// NoAgents means that it runs no built-in agent but the webhook sender.
+	NoAgents bool `json:"no_agents"`
 	// Version is the highest entry format version that it can apply.
 	Version  uint16            `json:"version"`
 	Labels   map[string]string `json:"labels"`
@@ -63,6 +65,7 @@ type member struct {
 	labels     []label
 	capacity   []resource
 	publicKey  string
+	noAgents   bool
 }
 
 func (m *member) Fields(c *store.Codec) {
@@ -75,6 +78,7 @@ func (m *member) Fields(c *store.Codec) {
 	store.List(c, 7, &m.labels)
 	store.List(c, 8, &m.capacity)
 	store.String(c, 9, &m.publicKey)
+	store.Bool(c, 10, &m.noAgents)
 }
 
 type label struct{ name, value string }
@@ -96,7 +100,7 @@ func (r *resource) Fields(c *store.Codec) {
 
 func (m *member) show(id string) *Member {
 	out := &Member{
-		ID: id, Name: m.name, Addr: m.addr, Replica: m.replica, Version: m.version, PublicKey: m.publicKey,
+		ID: id, Name: m.name, Addr: m.addr, Replica: m.replica, Version: m.version, PublicKey: m.publicKey, NoAgents: m.noAgents,
 		Labels: map[string]string{}, Capacity: map[string]int{}, State: m.state, JoinedAt: ops.Time(m.joinedAt),
 	}
 	for _, l := range m.labels {
@@ -122,6 +126,17 @@ func Present(tx *store.Tx) []Member {
 	all := slices.DeleteFunc(Members(tx), func(m Member) bool { return m.State != Active })
 	slices.SortFunc(all, func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
 	return all
+}
+
+// Agentless reports that there are members, and that none runs the built-in agents.
+func Agentless(tx *store.Tx) (none bool) {
+	for _, m := range members.Scan(tx, nil) {
+		if m.state == Active && !m.noAgents {
+			return false
+		}
+		none = true
+	}
+	return none
 }
 
 // Find returns the member with an id, or nil.
@@ -150,7 +165,7 @@ func Admit(tx *store.Tx, in Member, replaces string) error {
 		Advance(tx, replaces, Leaving)
 	}
 	m.name, m.addr, m.replica, m.version = freeName(tx, in, m.name), in.Addr, in.Replica, in.Version
-	m.labels, m.capacity, m.publicKey = nil, nil, in.PublicKey
+	m.labels, m.capacity, m.publicKey, m.noAgents = nil, nil, in.PublicKey, in.NoAgents
 	learnSwarmID(tx, in.Swarm)
 	for _, name := range slices.Sorted(maps.Keys(in.Labels)) {
 		m.labels = append(m.labels, label{name, in.Labels[name]})

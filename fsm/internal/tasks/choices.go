@@ -34,6 +34,7 @@ func (t *task) ask(tx *store.Tx, r *result) error {
 	}
 	t.attempt--
 	t.setResult(tx, contracts.ResultNeedsUser, r)
+	t.pace(tx, contracts.DefaultChoiceTime)
 	t.move(tx, waiting)
 	t.emit(tx, "choice.opened", t.holder)
 	return nil
@@ -98,6 +99,7 @@ func answerChoice(tx *store.Tx, c *ops.Call, in *contracts.AnswerChoice) (*numbe
 	list.items = append(list.items, answer{q.Question, string(in.Answer), c.Caller.Account, tx.Now})
 	answers.Put(tx, keyOf(t.seq), list)
 	t.answersSize += len(in.Answer) + ops.TextSize(q.Question, c.Caller.Account) + 128
+	t.pace(tx, contracts.DefaultQuestionTime)
 	t.move(tx, queued)
 	t.emit(tx, "choice.answered", c.Caller.Account)
 	return &number{t.seq}, nil

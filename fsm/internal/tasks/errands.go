@@ -19,7 +19,7 @@ func (limit capacity) registerErrands(r *ops.Registry) {
 			if err != nil {
 				return nil, err
 			}
-			s, err := limit.submit(tx, c, task)
+			s, err := limit.submitPaced(tx, c, task)
 			if err != nil {
 				return nil, err
 			}

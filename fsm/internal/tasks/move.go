@@ -201,6 +201,9 @@ func (t *task) endAtDeadline(tx *store.Tx) {
 	if t.progressSize != 0 {
 		r.payload = progress.Get(tx, keyOf(t.seq)).payload
 	}
+	if t.kind == contracts.RequestExecuteQuery {
+		t.explainOverdue(tx, r)
+	}
 	t.takeBack(tx)
 	t.end(tx, "", contracts.ResultPartial, r)
 }

@@ -33,6 +33,7 @@ func Register(r *ops.Registry, maxUnfinished int64) {
 	ops.Read(r, contracts.TaskCount, count)
 	ops.Read(r, contracts.ChoiceList, listChoices)
 	limit.registerErrands(r)
+	limit.registerQuestions(r)
 }
 
 // state is stored, and is part of keys. Zero is no task at all.
@@ -96,6 +97,7 @@ type task struct {
 	schedule        string // the schedule whose fire made it
 	builtin, silent bool
 	negotiated      bool   // it has a deal
+	paced           bool   // its deadline is a question's default one
 	heldUnder       uint64 // its row in heldIn
 
 	// Of a built-in task.
@@ -158,6 +160,7 @@ func (t *task) Fields(c *store.Codec) {
 	store.String(c, 71, &t.receiver)
 	store.String(c, 72, &t.lane)
 	store.Bool(c, 73, &t.housekeeping)
+	store.Bool(c, 80, &t.paced)
 }
 
 // number is a record that points at a task.

@@ -185,6 +185,6 @@ func (b *batch) handle(ctx context.Context, p *prepared) fsm.Result {
 			return fsm.Result{Err: contracts.AsError(err)}
 		}
 	}
-	out, err := b.door.Handlers[p.op](ctx, p.command.Input)
+	out, err := b.door.Handlers[p.op](context.WithValue(ctx, behalfKey{}, behalf{b.Caller, p.command.Domain}), p.command.Input)
 	return fsm.Result{Output: out, Err: contracts.AsError(err)}
 }

@@ -70,6 +70,7 @@ type Caller struct {
 	hash  [sha256.Size]byte
 	// builtin callers have no token.
 	builtin bool
+	helps   bool // see Behalf
 }
 
 // As gives a caller for token.

@@ -27,7 +27,7 @@ func (c *Caller) prepare(call contracts.Call) (prepared, error) {
 	if err != nil {
 		return prepared{}, err
 	}
-	p := prepared{op: op, noWait: call.NoWait, command: fsm.Command{Op: op.Name(), Token: c.hash}}
+	p := prepared{op: op, noWait: call.NoWait, command: fsm.Command{Op: op.Name(), Token: c.hash, Helps: c.helps}}
 	p.span = c.door.Tracer.Begin(op, call.Domain, call.TraceParent)
 	if !op.SwarmWide() {
 		if p.command.Domain = call.Domain; contracts.CheckName("domain", call.Domain) != nil {

@@ -83,8 +83,7 @@ func (t *Tracer) Begin(op *contracts.Operation, domain, parent string) Span {
 		attributes = append(attributes, attribute.String("moot.domain", domain))
 	}
 	_, span := t.tracer.Start(contextOf(from), op.Name(), trace.WithSpanKind(trace.SpanKindServer), trace.WithAttributes(attributes...))
-	own := span.SpanContext()
-	return Span{contracts.TraceParent("00-" + own.TraceID().String() + "-" + own.SpanID().String() + "-" + own.TraceFlags().String()), span}
+	return spanOf(span)
 }
 
 // contextOf does not build on the call's context, in which a program that embeds
