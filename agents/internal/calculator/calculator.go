@@ -45,7 +45,7 @@ func RunOn(ctx context.Context, catalog *sheet.Catalog, plan *contracts.QueryPla
 	}
 	kept, t := r.execute(p.root)
 	result := r.render(p.root, kept)
-	result.Matched, result.Notes = t.rows.size, r.notes
+	result.Matched, result.Notes, result.Used = t.rows.size, r.notes, p.used
 	result.evidence = newEvidence(p, t, r.trails)
 	result.Sources = result.evidence.sources(func(place int32) bool { return place >= 0 })
 	return result, nil

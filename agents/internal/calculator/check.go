@@ -24,6 +24,7 @@ type program struct {
 	catalog *sheet.Catalog
 	root    *query
 	queries []*query
+	used    []*sheet.Column
 	notes   notes
 	nodes   int
 }
@@ -124,6 +125,9 @@ func (p *program) column(table *sheet.Table, name string) *sheet.Column {
 			names = append(names, c.Name)
 		}
 		refuse("the table %q has no column %s: the nearest is %q", table.Name, quote(name), contracts.Nearest(name, names))
+	}
+	if !slices.Contains(p.used, column) {
+		p.used = append(p.used, column)
 	}
 	if column.Unsure != "" {
 		p.notes.add("The values of %q are a guess: %s.", column.Name, strings.TrimSuffix(column.Unsure, "."))

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/moot/moot/agents/internal/sheet"
 )
 
 // The bounds of a result. Its first row is always given.
@@ -25,6 +27,8 @@ type Result struct {
 	Notes []string
 	// Sources are the rows on which the whole result rests, for each table that the plan names.
 	Sources []Source
+	// Used are the columns of tables that the plan reads.
+	Used []*sheet.Column
 
 	evidence *evidence
 }
