@@ -58,7 +58,7 @@ type Config struct {
 	// PublicURL is where people reach the swarm, for the ping URLs and the
 	// webhooks' links that this node gives. The default is [Node.URL].
 	PublicURL string
-	// AllowPrivateTargets lets this node send webhooks to loopback, private and
+	// AllowPrivateTargets lets this node call webhooks and models at loopback, private and
 	// other addresses that are not on the public internet.
 	AllowPrivateTargets bool
 	// NoAgents runs no built-in agent on this node but the webhook sender. Their

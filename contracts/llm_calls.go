@@ -18,6 +18,7 @@ type LLMAccess struct {
 	Policy      *LLMPolicy `json:"policy,omitzero" help:"The policy, if the domain has one."`
 	SealedKey   string     `json:"sealed_key,omitzero" help:"The API key, which only a member can unseal, and only for this domain and URL."`
 	Unavailable string     `json:"unavailable,omitzero" help:"Why no call may be made now."`
+	SlowerThan  Duration   `json:"slower_than,omitzero" help:"What a call has lately waited in vain. One with no more time is not worth making."`
 }
 
 // ReserveLLMCall is the input of llm.reserve.
@@ -44,8 +45,9 @@ type SettleLLMCall struct {
 	Free         bool     `json:"free,omitzero" help:"The server was not reached, or turned the call away."`
 	Failure      string   `json:"failure,omitzero" help:"Why the call gave no answer."`
 	RetryAfter   Duration `json:"retry_after,omitzero" help:"The pause that the server asked for."`
+	GaveUpAfter  Duration `json:"gave_up_after,omitzero" help:"For a call that had less time than the policy's timeout, and ran out of it: how long it had."`
 }
 
 func (in *SettleLLMCall) prepare() error {
-	return cmp.Or(checkText("failure", in.Failure), checkWait("retry_after", in.RetryAfter))
+	return cmp.Or(checkText("failure", in.Failure), checkWait("retry_after", in.RetryAfter), checkWait("gave_up_after", in.GaveUpAfter))
 }

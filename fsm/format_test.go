@@ -156,6 +156,22 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	s.advance(time.Millisecond)
 	do("bob", "task.claim", `{"types": ["heavy"], "max": 2, "worker": "w", "member": "gpu"}`)
 
+	do("owner", "llm.set_policy", `{"url": "https://model.example.com", "model": "m", "api_key": "sealed", "egress": "values", "monthly_cap": 5}`)
+	do("ann", "task.submit", `{"request_type": "execute_query", "request_payload": {"text": "q"}}`)
+	answering := s.do("moot:dialogue@*", "task.claim", `{"types": ["execute_query"]}`).(*contracts.Claimed).Tasks[0].Fence
+	asDialogue := func(op, input string) {
+		command := withKey(s.command("moot:dialogue", op, input), fmt.Sprint("~", s.calls))
+		if command.Fence = answering; s.call(command).Err != nil {
+			t.Fatalf("%s %s was refused", op, input)
+		}
+	}
+	for range 4 {
+		asDialogue("llm.reserve", `{"revision": 1, "input_tokens": 100}`)
+	}
+	asDialogue("llm.settle", `{"id": 1, "input_tokens": 5, "output_tokens": 5}`)
+	asDialogue("llm.settle", `{"id": 2, "failure": "f"}`)
+	asDialogue("llm.settle", `{"id": 3, "failure": "f", "gave_up_after": 1}`)
+
 	// A command with no allowance leaves its cascade in the state.
 	h := s.m.registry.Handler("task.cancel")
 	cancel := h.Run

@@ -29,15 +29,21 @@ const (
 
 type message = openai.ChatCompletionMessage
 
-// ask makes one call, and pays for it. It takes at most half of the time that ctx
-// has left, so that the built-in way can still answer.
-func (l *line) ask(ctx context.Context, messages []message) (string, error) {
-	limit := time.Duration(l.policy.Timeout)
+// timeLimit leaves ctx time to settle the call, and for the built-in way to answer.
+func (l *line) timeLimit(ctx context.Context) (limit time.Duration, hurried bool) {
+	limit = time.Duration(l.policy.Timeout)
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
-		if limit = min(limit, left/2); left < leastTime {
-			return "", fmt.Errorf("%w: the deadline leaves it no time", ErrUnavailable)
-		}
+		left -= min(left/4, time.Second)
+		return min(limit, left), left < limit
+	}
+	return limit, false
+}
+
+// ask makes one call, and pays for it.
+func (l *line) ask(ctx context.Context, messages []message) (string, error) {
+	if limit, hurried := l.timeLimit(ctx); hurried && limit < max(leastTime, l.slowerThan*5/4) {
+		return "", fmt.Errorf("%w: it needs more time than this question has", ErrUnavailable)
 	}
 	tokens := tokensPerCall
 	for _, m := range messages {
@@ -50,13 +56,19 @@ func (l *line) ask(ctx context.Context, messages []message) (string, error) {
 		return "", fmt.Errorf("%w: its cost could not be reserved", ErrUnavailable)
 	}
 
+	limit, hurried := l.timeLimit(ctx)
 	limited, stop := context.WithTimeout(ctx, limit)
 	defer stop()
 	text, outcome := l.complete(limited, messages)
 	failure := outcome.Failure
-	if failure != "" && limited.Err() != nil && (ctx.Err() != nil || limit < time.Duration(l.policy.Timeout)) {
-		// One asker's haste must not pause the model for everyone.
-		failure, outcome.Failure = "it did not answer in the time that the question had", ""
+	switch {
+	case failure == "" || limited.Err() == nil:
+	case ctx.Err() != nil: // no fault of the model's
+		failure, outcome.Failure = "the question ended first", ""
+	case hurried:
+		outcome.GaveUpAfter = contracts.Duration(max(limit.Round(time.Millisecond), time.Millisecond))
+		failure = fmt.Sprintf("it did not answer in the %v that the question had for it", outcome.GaveUpAfter)
+		outcome.Failure = failure
 	}
 	outcome.ID = reserved.ID
 	settling, stop := context.WithTimeout(context.WithoutCancel(ctx), settleLimit)

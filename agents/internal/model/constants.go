@@ -90,7 +90,7 @@ func (a *audit) cell(column *sheet.Column, e *contracts.Expression) error {
 		}
 		if kind == sheet.Typed && (column.Type == contracts.ColumnNumber && notNumber == nil && column.Numbers[i].Cmp(number) == 0 ||
 			column.Type == contracts.ColumnDate && isDate && column.Times[i] == at.Unix()) {
-			err = nil
+			err, a.implied = nil, a.implied+1
 		}
 	}
 	return err
@@ -112,7 +112,9 @@ func (a *audit) spell(column *sheet.Column, e *contracts.Expression) error {
 	case !slices.Contains(spellings, e.Value):
 		return errors.New("its plan compares a column with a text that the cells spell in several ways")
 	}
-	use(a.find(e.Value))
+	if !use(a.find(e.Value)) {
+		a.implied++
+	}
 	if month := monthOf(strings.ToLower(e.Value)); month != 0 {
 		use(a.withInt(month))
 	}

@@ -38,6 +38,9 @@ func (a *audit) dropped() error {
 			}
 		}
 	}
+	if words := a.droppedName(); words != nil {
+		return leftOut(words)
+	}
 	switch asked := a.negations(); {
 	case a.negating < asked:
 		return errors.New("its plan leaves out a negation of the question")
@@ -45,6 +48,24 @@ func (a *audit) dropped() error {
 		return errors.New("its plan has a negation that is not in the question")
 	}
 	return nil
+}
+
+// droppedName finds a name such as Narnia, which no cell has. Each cell that the
+// plan implies may stand for one, as France does for French.
+func (a *audit) droppedName() (last []*word) {
+	names := 0
+	for i, w := range a.words {
+		if w.turn == a.last && w.name && !a.covers([]*word{w}) && !slices.Contains(fillers, strings.ToLower(w.text)) {
+			if len(last) == 0 || last[len(last)-1] != a.words[i-1] {
+				names, last = names+1, nil
+			}
+			last = append(last, w)
+		}
+	}
+	if names <= a.implied {
+		return nil
+	}
+	return last
 }
 
 func sortOf(w *word) string {

@@ -25,6 +25,8 @@ type audit struct {
 	keys     []string
 	// negating counts the plan's negations, and excluding those of a value in the question.
 	negating, excluding int
+	// implied counts the cells in the plan that the question does not spell out.
+	implied int
 }
 
 // ground checks that a valid plan takes nothing from thin air, and drops nothing
@@ -117,7 +119,7 @@ func (a *audit) useTable(name string) {
 // useName accounts for the number in a column called "Q1 sales", where the question names it.
 func (a *audit) useName(name string) {
 	use(a.find(name))
-	a.names = append(a.names, stemsOf(humpPattern.ReplaceAllString(name, "$1 $2"))...)
+	a.names = append(a.names, sheet.Words(name)...)
 }
 
 func (a *audit) expression(table string, e *contracts.Expression) error {
@@ -127,6 +129,7 @@ func (a *audit) expression(table string, e *contracts.Expression) error {
 	switch e.Op {
 	case contracts.OpColumn:
 		a.useName(e.Column)
+		a.names = append(a.names, sheet.Words(a.catalog.Table(cmp.Or(e.Table, table)).Column(e.Column).Unit)...)
 	case contracts.OpQuery:
 		return a.plan(e.Query)
 	case contracts.OpNumber, contracts.OpText, contracts.OpDate:

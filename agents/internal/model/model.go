@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
@@ -46,9 +47,10 @@ func New(web *http.Client, unseal Unseal) *Model { return &Model{web, unseal} }
 // line is the way to one domain's model, under one revision of its policy.
 type line struct {
 	*Model
-	swarm     *client.Client
-	policy    *contracts.LLMPolicy
-	sealedKey string
+	swarm      *client.Client
+	policy     *contracts.LLMPolicy
+	sealedKey  string
+	slowerThan time.Duration
 }
 
 // open needs a job's client. It writes nothing to the log.
@@ -62,5 +64,5 @@ func (m *Model) open(ctx context.Context, c *client.Client, needs contracts.Egre
 	case access.Unavailable != "":
 		return nil, fmt.Errorf("%w: %s", ErrUnavailable, access.Unavailable)
 	}
-	return &line{m, c, access.Policy, access.SealedKey}, nil
+	return &line{m, c, access.Policy, access.SealedKey, time.Duration(access.SlowerThan)}, nil
 }

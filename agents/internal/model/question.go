@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/moot/moot/agents/internal/sheet"
 )
 
 const maxPhraseWords = 8
@@ -19,6 +21,8 @@ type word struct {
 	month      int
 	// needed says that a plan which leaves it out answers another question.
 	needed, used bool
+	// name says that it has a capital in the middle of a sentence.
+	name bool
 }
 
 // question is what a plan is held against.
@@ -27,6 +31,7 @@ type question struct {
 	// phrases has each run of words as it was typed, in lower case, with and without a plural's s.
 	phrases map[string][]*word
 	quoted  []string // of the last turn
+	cased   bool     // whether the turn that is being read has capitals only where they mean something
 	last    int      // that turn
 }
 
@@ -35,7 +40,6 @@ var (
 		`\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\B\.\d+|[\pL\pM]+(?:['’]\pL+)?`)
 	datePattern   = regexp.MustCompile(`^(\d+)[-/.](\d+)[-/.](\d+)$|^(\d+)-(\d+)$`)
 	quotePattern  = regexp.MustCompile(`"([^"]+)"|“([^”]+)”|(?:^|\s)['‘]([^'’]+)['’]`)
-	humpPattern   = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 	followPattern = regexp.MustCompile(`(?i)^\W*(and|but|now|only|just|also|then|(what|how) about|by|for|in|without|excluding)\b|\b(instead|the same for|of (those|these|them))\b`)
 
 	cardinals = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty")
@@ -62,13 +66,14 @@ func readQuestion(turns []string) *question {
 	q := &question{phrases: map[string][]*word{}, last: len(turns) - 1}
 	for turn, text := range turns {
 		spans := wordPattern.FindAllStringIndex(text, -1)
+		q.cased = slices.ContainsFunc(spans, func(span []int) bool { return text[span[0]] >= 'a' && text[span[0]] <= 'z' })
 		starts := make([]int, len(spans))
 		for i, span := range spans {
 			starts[i] = len(q.words)
 			q.add(turn, text[:span[0]], text[span[0]:span[1]], text[span[1]:])
 			for from := max(i+1-maxPhraseWords, 0); from <= i; from++ {
-				phrase := strings.ToLower(text[spans[from][0]:span[1]])
-				for _, form := range slices.Compact([]string{phrase, stemOf(phrase)}) {
+				head, tail := strings.ToLower(text[spans[from][0]:span[0]]), strings.ToLower(text[span[0]:span[1]])
+				for _, form := range slices.Compact([]string{head + tail, head + stemOf(tail)}) {
 					q.phrases[form] = append(q.phrases[form], q.words[starts[from]:]...)
 				}
 			}
@@ -87,6 +92,8 @@ func (q *question) add(turn int, before, text, after string) {
 	}
 	lower := strings.ToLower(text)
 	w := &word{text: text, stem: stemOf(lower), turn: turn, numbers: hints[lower], month: monthOf(lower)}
+	opening := strings.TrimRight(before, " \t\r\n\"'(")
+	w.name = q.cased && len(text) > 1 && text != lower && opening != "" && !strings.ContainsAny(opening[len(opening)-1:], ".?!:")
 	switch value, isNumber := valueOf(lower); {
 	case isNumber:
 		if strings.HasSuffix(" "+before, " -") || strings.HasSuffix(before, "−") || strings.HasSuffix(before, "minus ") {
@@ -161,11 +168,8 @@ func monthOf(lower string) int {
 
 func stemOf(lower string) string {
 	lower = strings.TrimSuffix(strings.TrimSuffix(lower, "'s"), "’s")
-	if stem, plural := strings.CutSuffix(lower, "ies"); plural && len(stem) > 2 {
-		return stem + "y"
-	}
-	if len(lower) > 3 {
-		return strings.TrimSuffix(lower, "s")
+	if words := sheet.Words(lower); len(words) == 1 && lower[0] != '.' {
+		return words[0]
 	}
 	return lower
 }
@@ -184,7 +188,7 @@ func stemsOf(text string) (stems []string) {
 
 // find gives the words of each place where the question has a text, or nil.
 func (q *question) find(text string) (found []*word) {
-	for _, form := range slices.Compact([]string{text, humpPattern.ReplaceAllString(text, "$1 $2")}) {
+	for _, form := range slices.Compact([]string{text, strings.Join(sheet.Words(text), " ")}) {
 		stems := stemsOf(form)
 		for i := 0; len(stems) > 0 && i+len(stems) <= len(q.words); i++ {
 			if run := q.words[i : i+len(stems)]; slices.EqualFunc(run, stems, func(w *word, stem string) bool { return w.stem == stem }) {

@@ -143,6 +143,9 @@ func settle(tx *store.Tx, _ *ops.Call, in *contracts.SettleLLMCall) (*store.Empt
 // follow doubles the pause with each failure in a row. Calls that fail together count once.
 func (p *policy) follow(tx *store.Tx, in *contracts.SettleLLMCall) {
 	switch {
+	case in.GaveUpAfter != 0:
+		// One asker's haste must not pause the model for those who have time.
+		p.failure, p.failedAt, p.slowerThan, p.slowUntil = in.Failure, tx.Now, ops.Micros(in.GaveUpAfter), tx.Now+longestPause
 	case in.Failure != "":
 		if tx.Now >= p.pausedUntil {
 			p.failures++

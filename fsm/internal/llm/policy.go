@@ -48,6 +48,7 @@ type policy struct {
 	failures              int // in a row
 	failedAt, pausedUntil int64
 	failure               string
+	slowerThan, slowUntil int64
 }
 
 func (p *policy) Fields(c *store.Codec) {
@@ -68,6 +69,8 @@ func (p *policy) Fields(c *store.Codec) {
 	store.Int(c, 15, &p.failedAt)
 	store.Int(c, 16, &p.pausedUntil)
 	store.String(c, 17, &p.failure)
+	store.Int(c, 18, &p.slowerThan)
+	store.Int(c, 19, &p.slowUntil)
 }
 
 // change is the receipt of a change.
@@ -96,7 +99,7 @@ func set(tx *store.Tx, c *ops.Call, in *contracts.SetLLMPolicy) (*change, error)
 		to.sealedKey = old.sealedKey
 	}
 	if to == old.terms {
-		old.failures, old.pausedUntil = 0, 0
+		old.failures, old.pausedUntil, old.slowUntil = 0, 0, 0
 		policies.Put(tx, nil, old)
 		return &change{}, nil
 	}

@@ -78,7 +78,11 @@ func open(tx *store.Tx, _ *ops.Call, _ *contracts.Empty) (*contracts.LLMAccess, 
 	if p == nil {
 		return &contracts.LLMAccess{}, nil
 	}
-	return &contracts.LLMAccess{Policy: p.show(), SealedKey: p.sealedKey, Unavailable: p.obstacle(tx, currentBudget(tx), 1)}, nil
+	out := &contracts.LLMAccess{Policy: p.show(), SealedKey: p.sealedKey, Unavailable: p.obstacle(tx, currentBudget(tx), 1)}
+	if tx.Now < p.slowUntil {
+		out.SlowerThan = duration(p.slowerThan)
+	}
+	return out, nil
 }
 
 func showReservation(_ *store.Tx, _ *ops.Call, _ *contracts.ReserveLLMCall, id *store.Count) (*contracts.LLMReservation, error) {
