@@ -70,7 +70,8 @@ const (
 	OpDivide   Operator = "divide" // unknown if the divisor is zero
 	OpAbs      Operator = "abs"
 	OpFloor    Operator = "floor"
-	OpPercent  Operator = "percent" // a hundred times the first, divided by the second
+	OpPercent  Operator = "percent"   // a hundred times the first, divided by the second
+	OpNumberIn Operator = "number_in" // the number that a text starts with, as in 7th; else unknown
 )
 
 // The operators on dates.

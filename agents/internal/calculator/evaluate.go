@@ -75,6 +75,11 @@ func unary(op contracts.Operator, s scalar) scalar {
 		return abs(s)
 	case contracts.OpFloor:
 		return floor(s)
+	case contracts.OpNumberIn:
+		if n, ok := sheet.LeadingNumber(s.text); ok {
+			return constantOf(Number, n.Text('f'))
+		}
+		return scalar{}
 	case contracts.OpYear:
 		return integer(int64(t.Year()))
 	case contracts.OpQuarter:

@@ -26,6 +26,7 @@ var signatures = map[contracts.Operator]signature{
 	contracts.OpDivide:   {2, 2, Number, Number, 30},
 	contracts.OpAbs:      {1, 1, Number, Number, 10},
 	contracts.OpFloor:    {1, 1, Number, Number, 10},
+	contracts.OpNumberIn: {1, 1, Text, Number, 30},
 	contracts.OpPercent:  {2, 2, Number, Number, 30},
 
 	contracts.OpYear:        {1, 1, Date, Number, 5},

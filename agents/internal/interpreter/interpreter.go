@@ -6,6 +6,10 @@
 package interpreter
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/moot/moot/agents/internal/interpreter/english"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -59,8 +63,39 @@ type Choice struct {
 	Options  []string `json:"options"`
 }
 
+// The bounds of a question.
+const (
+	maxBytes  = 2000
+	maxTokens = 100
+	maxTurns  = 12
+)
+
 // Interpret reads a question. It changes nothing, and gives the same reading
 // for the same catalog and request.
 func Interpret(catalog *sheet.Catalog, request Request) Reading {
-	return Reading{Reason: "I could not use these words.", Unknown: []string{request.Text}}
+	switch tables := tablesFor(catalog, request.Table); {
+	case len(request.Text) > maxBytes || len(english.Tokens(request.Text)) > maxTokens:
+		return Reading{Reason: fmt.Sprintf("The question is too long. Ask it in at most %d words.", maxTokens)}
+	case len(english.Tokens(request.Text)) == 0:
+		return Reading{Reason: "The question has no words."}
+	case len(tables) == 0 && request.Table != "":
+		return Reading{Reason: fmt.Sprintf("There is no table %q.", request.Table)}
+	case len(tables) == 0:
+		return Reading{Reason: "There are no tables to ask about. Upload one first."}
+	default:
+		if reading, ok := followUp(catalog, request); ok {
+			return reading
+		}
+		return best(catalog, tables, request)
+	}
+}
+
+func tablesFor(catalog *sheet.Catalog, name string) []*sheet.Table {
+	if catalog == nil {
+		return nil
+	}
+	// A question about customers may count their orders.
+	return keep(catalog.Tables, func(t *sheet.Table) bool {
+		return name == "" || slices.Contains(newScope(catalog, t).tables, catalog.Table(name))
+	})
 }

@@ -1,0 +1,101 @@
+package interpreter
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/moot/moot/agents/internal/sheet"
+)
+
+// attempt is a reading with one table as the base.
+type attempt struct {
+	Reading
+	table *sheet.Table
+	cost  float64
+	// follows says that the last turn is no question by itself, or points to the one before.
+	follows bool
+}
+
+func try(catalog *sheet.Catalog, table *sheet.Table, turns []string, chosen map[string]string) (a attempt) {
+	p := &parser{scope: newScope(catalog, table), chosen: chosen}
+	a.table = table
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case halt:
+			a.Reading, a.follows = cause.Reading, a.follows || p.frame.refers
+		default:
+			// A fault in the grammar must not end the node that the question came to.
+			a.Reading = Reading{Reason: faulty}
+		}
+		if a.cost = p.cost; !p.touched {
+			a.cost += 2
+		}
+	}()
+	f := p.read(turns[0])
+	for _, turn := range turns[1:] {
+		p.frame.refers, a.follows = false, false
+		next := p.read(turn)
+		a.follows = next.refers || !next.asks()
+		f = p.followedBy(f, next)
+	}
+	plan := p.plan(f)
+	a.Reading = Reading{Plan: &plan, Slots: &Slots{Table: table.Name, Turns: turns, Chosen: chosen}, Keys: p.keys, Notes: p.notes, Known: p.known}
+	return a
+}
+
+const faulty = "I could not make sense of how the question is built. Ask it in other words."
+
+// followUp reads the question as a change to the one before, if it is one.
+func followUp(catalog *sheet.Catalog, request Request) (Reading, bool) {
+	previous := request.Previous
+	if previous == nil || len(previous.Turns) == 0 || !slices.Contains(tablesFor(catalog, request.Table), catalog.Table(previous.Table)) {
+		return Reading{}, false
+	}
+	chosen := map[string]string{}
+	maps.Copy(chosen, previous.Chosen)
+	maps.Copy(chosen, request.Chosen)
+	a := try(catalog, catalog.Table(previous.Table), append(slices.Clone(previous.Turns), request.Text), chosen)
+	if a.follows && len(previous.Turns) >= maxTurns {
+		return Reading{Reason: "That is too many changes to one question. Ask it in full."}, true
+	}
+	return a.Reading, a.follows
+}
+
+// best reads the question with each table, and gives the reading that assumes least.
+func best(catalog *sheet.Catalog, tables []*sheet.Table, request Request) Reading {
+	var attempts []attempt
+	for _, table := range tables {
+		a := try(catalog, table, []string{request.Text}, request.Chosen)
+		if table.Name == request.Table {
+			a.cost -= 0.1
+		}
+		if request.Previous != nil && request.Previous.Table == table.Name {
+			a.cost -= 0.05
+		}
+		attempts = append(attempts, a)
+	}
+	understood := keep(attempts, func(a attempt) bool { return a.Reason == "" })
+	if len(understood) == 0 {
+		return slices.MaxFunc(attempts, func(a, b attempt) int {
+			return cmp.Or(len(a.Known)-len(a.Unknown)-len(b.Known)+len(b.Unknown), cmp.Compare(b.cost, a.cost))
+		}).Reading
+	}
+	least := slices.MinFunc(understood, func(a, b attempt) int { return cmp.Compare(a.cost, b.cost) })
+	// A table that the question names, and that declines it, is not replaced by one that takes its noun for granted.
+	for _, a := range attempts {
+		if a.Reason != "" && least.cost >= 1 && len(a.Known) > len(least.Known) {
+			return a.Reading
+		}
+	}
+	tied := keep(understood, func(a attempt) bool { return a.cost < least.cost+0.01 })
+	var options []string
+	for _, a := range tied {
+		if len(tied) == 1 || a.table.Name == request.Chosen["table"] {
+			return a.Reading
+		}
+		options = append(options, a.table.Name)
+	}
+	return Reading{Choice: &Choice{Slot: "table", Question: "Which table do you mean?", Options: options}, Known: least.Known}
+}

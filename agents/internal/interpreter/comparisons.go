@@ -1,0 +1,318 @@
+package interpreter
+
+import (
+	"slices"
+
+	"github.com/moot/moot/agents/internal/interpreter/english"
+	"github.com/moot/moot/contracts"
+)
+
+func (it *item) constant() bool { return it.kind == isNumber || it.kind == isDate }
+
+// readRanges rewrites "between 5 and 10", "from March to May" and "5 or more" as comparisons.
+func (p *parser) readRanges() {
+	compare := func(op contracts.Operator, text string, lead ...string) *item {
+		return &item{kind: isKeyword, word: english.Keyword{Role: english.Compare, Op: op}, text: text, lead: lead}
+	}
+	contrasts := p.items.find(english.Change, english.Difference, english.Ratio, english.Versus) >= 0 &&
+		len(keep(p.items, func(it *item) bool { return it.kind == isCondition })) < 2
+	for i := 0; i < len(p.items); i++ {
+		a, b := p.items[i], p.items.at(i+1)
+		if !a.constant() {
+			continue
+		}
+		if b.is(english.Arithmetic) && b.says("-") || b.is(english.Compare) && b.says("until till") {
+			if b = p.items.at(i + 2); b.constant() {
+				b.lead = []string{"to"}
+				p.items.remove(p.items[i+1])
+			}
+		}
+		between := p.items.at(i - 1).is(english.Between)
+		switch at := p.items[i+1:].find(english.OrMore); {
+		case b.constant() && !contrasts && (between && b.after("and") || b.after("to through thru")):
+			if between {
+				p.items.skip(i - 1)
+				i--
+			}
+			completeRange(a, b)
+			p.items = slices.Insert(p.items, i, compare(contracts.OpAtLeast, "from", a.lead...))
+			p.items[i].verb, p.items[i].rangeEnd, a.lead = a.verb, b, nil
+			p.items.remove(b)
+			i++
+		case at == 0 || at == 1 && (b.kind == isTerm || b.kind == isRows):
+			word := p.items[i+1+at]
+			p.items.remove(word)
+			p.items = slices.Insert(p.items, i, compare(word.word.Op, word.text, a.lead...))
+			p.items[i].verb, a.lead = a.verb, nil
+			if word.says("older younger") {
+				p.items[i].word.Dimension = "age"
+			}
+			i++
+		}
+	}
+}
+
+// completeRange gives the start of a range what was said only of its end: "March to May 2020", "3 to 4 kg".
+func completeRange(a, b *item) {
+	if a.kind == isDate && b.kind == isDate && a.date.Year == 0 {
+		a.date.Year = b.date.Year
+	}
+	if a.kind != isNumber || b.kind != isNumber {
+		return
+	}
+	if a.number.Unit == "" {
+		a.number.Unit = b.number.Unit
+	}
+	low, _ := a.number.Int()
+	high, _ := b.number.Int()
+	for _, scale := range []int{1e9, 1e6, 1e3} {
+		if low > 0 && low < 1000 && high > low*scale && b.scaled() {
+			a.number.Value = integer(low * scale).Value
+			return
+		}
+	}
+	if high < low && high > 0 {
+		a.number, b.number = b.number, a.number
+	}
+}
+
+func (it *item) scaled() bool {
+	return it.number.Suffix != "" || slices.ContainsFunc(it.tokens, func(t english.Token) bool { return english.Among(t.Word, "thousand million billion") })
+}
+
+// readComparisons reads a comparison with a number, a date, a column, an average or a row.
+func (p *parser) readComparisons() {
+	var last *measure
+	for i := 0; i < len(p.items); i++ {
+		word := p.items[i]
+		if !word.is(english.Compare, english.More) {
+			continue
+		}
+		var subject *item
+		at := i + 1
+		if word.is(english.More) {
+			// "more gold than", "a higher average price than"
+			for at < len(p.items) && !p.items[at].after("than") {
+				at++
+			}
+			if at == len(p.items) || p.contrasts(i, at) {
+				continue
+			}
+			if k := slices.IndexFunc(p.items[i+1:at], func(it *item) bool { return it.kind == isTerm || it.kind == isMeasure || it.kind == isRows }); k >= 0 {
+				subject = p.items[i+1+k]
+			}
+		}
+		if p.items.at(at).kind == isRows && p.items.at(at+1).kind == isCondition {
+			p.items.skip(at)
+		}
+		operand := p.items.at(at)
+		if operand.kind == isCondition && word.is(english.Compare) && word.says("after before above below under to of") && !p.items.at(i-1).likely(term.quantity) {
+			continue
+		}
+		c := comparison{word: word, operand: operand, subject: subject, op: word.word.Op}
+		if word.is(english.More) {
+			c.op = map[bool]contracts.Operator{true: contracts.OpGreater, false: contracts.OpLess}[word.word.High]
+		}
+		left := p.leftOf(&c, i, at, last)
+		test := p.compare(&c, left)
+		if word.rangeEnd != nil {
+			end := comparison{word: word, operand: word.rangeEnd, op: contracts.OpAtMost}
+			test.test = apply(contracts.OpAnd, test.test, p.compare(&end, left).test)
+		}
+		last = &left
+		if k := slices.Index(p.items, c.subject); k >= 0 && k < i && !c.stays {
+			p.items.skip(k)
+		} else if !c.stays {
+			p.items.remove(c.subject)
+		}
+		test.text = word.text + " " + operand.text
+		word.kind, word.condition = isCondition, test
+		p.items.remove(append(c.more, operand)...)
+		i = slices.Index(p.items, word)
+	}
+}
+
+// comparison is one while it is being read.
+type comparison struct {
+	word, subject, operand *item
+	op                     contracts.Operator
+	// stays says that the subject is also what the question asks for.
+	stays bool
+	more  []*item
+}
+
+// contrasts reports whether a comparative sets two named things against each other: "does A have more gold than B".
+func (p *parser) contrasts(i, at int) bool {
+	b := p.items[at]
+	if _, dated := dateOf(b); dated {
+		return p.frame.yesNo && len(keep(p.items, func(it *item) bool { _, ok := dateOf(it); return ok })) == 2
+	}
+	return b.kind == isCondition && slices.ContainsFunc(p.items[:at], func(a *item) bool { return a.kind == isCondition && a.condition.on.is(b.condition.on) }) && i >= 0
+}
+
+// leftOf finds what is compared.
+func (p *parser) leftOf(c *comparison, i, at int, last *measure) measure {
+	k := i - 1
+	for p.items.at(k).is(english.Not) {
+		k--
+	}
+	before, next := p.items.at(k), p.items.at(at+1)
+	d, dated := dateOf(c.operand)
+	temporal := c.word.word.Dimension == "time" || c.operand.kind == isDate
+	measurable := func(it *item) bool {
+		return it.kind == isMeasure || it.can(term.ordered) && (!temporal || it.can(term.timed) || c.operand.kind == isNumber && !dated)
+	}
+	follows := next.close("of in") && c.operand.kind != isCondition && !temporal
+	switch {
+	case c.subject != nil:
+	case follows && measurable(next) && (len(next.lead) == 0 && !next.verbal() || !measurable(before)):
+		c.subject = next
+	case measurable(before) && !(dated && p.items[k+1].after("from") && !before.can(term.timed)) &&
+		(!dated || before.can(term.timed) || c.word.rangeEnd == nil || p.inRange(c.operand, before)) && !(p.items[k+1].joined() && last != nil):
+		c.subject, c.stays = before, k == 0 && before.kind == isTerm && !before.verbal() || p.counts(k-1) && before.kind == isTerm && !before.likely(term.quantity)
+		if before.kind == isMeasure && dated && !p.inRange(c.operand, before) {
+			c.subject = nil
+		}
+	case follows && len(next.lead) == 0 && (next.kind == isRows || next.kind == isTerm) && i > 0 && !dated:
+		c.subject = next
+	case follows && next.is(english.Distinct) && p.items.at(at+2).kind == isTerm:
+		c.subject, c.more = p.items[at+2], []*item{next}
+	case c.operand.kind == isNumber && c.operand.number.Unit == "times":
+		return countRows()
+	}
+	if c.subject != nil {
+		return p.subjectOf(c)
+	}
+	return p.impliedLeft(c, d, dated, last)
+}
+
+func (p *parser) inRange(number, subject *item) bool {
+	year, _ := dateOf(number)
+	return subject.kind == isTerm && subject.terms[0].profile().Max >= float64(year.Year) && subject.terms[0].profile().Min <= float64(year.Year) && slices.Index(p.items, subject) > 0
+}
+
+func (p *parser) subjectOf(c *comparison) measure {
+	switch s := c.subject; {
+	case s.kind == isMeasure:
+		return s.measure
+	case s.kind == isRows:
+		return countRows()
+	case !s.can(term.ordered) || s.plural() && !s.can(term.quantity) && slices.Index(p.items, s) > slices.Index(p.items, c.operand):
+		return countDistinct(p.pick(s, anyTerm))
+	}
+	items{c.subject}.narrow(c.word.word.Dimension)
+	if c.operand.kind == isNumber {
+		items{c.subject}.narrow(english.Dimension(c.operand.number.Unit))
+	}
+	wanted := term.ordered
+	if _, dated := dateOf(c.operand); c.subject.can(term.timed) && (dated || c.word.word.Dimension == "time") {
+		wanted = term.timed
+	} else if c.operand.kind == isNumber && c.subject.can(term.numeric) {
+		wanted = term.numeric
+	}
+	t := p.pick(c.subject, wanted)
+	if c.word.is(english.More) && inverts(c.word, t) && (c.operand.kind != isNumber || c.word.says("better worse")) {
+		c.op = mirrored(c.op)
+	}
+	return plain(t)
+}
+
+func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *measure) measure {
+	dimension := c.word.word.Dimension
+	switch {
+	case last != nil && c.word.joined() && (dimension != "time" || last.of != nil && last.of.timed()), last != nil && c.word.after("but"):
+		return *last
+	case dated && english.Among("."+dimension, ". .time .age"):
+		if dimension == "age" {
+			c.op = mirrored(c.op)
+		}
+		return plain(p.columnFor(c.operand, d))
+	case c.operand.kind == isMeasure && c.operand.measure.of != nil:
+		return plain(*c.operand.measure.of)
+	case c.operand.kind == isNumber && c.operand.number.Unit != "":
+		unit := c.operand.number.Unit
+		if terms := p.own(func(t term) bool {
+			return t.quantity() && t.unit() != "" && english.Dimension(t.unit()) == english.Dimension(unit)
+		}); len(terms) > 0 {
+			return plain(p.use(p.chooseTerm(c.operand.text, terms)))
+		}
+		if dimension == "" {
+			dimension = english.Dimension(unit)
+		}
+	case dimension == "" && c.operand.kind == isNumber && len(p.ownCalled("age")) == 1 && c.word.says("over under") && p.items.at(slices.Index(p.items, c.word)-1).kind == isRows:
+		dimension = "age"
+	}
+	t, inverse := p.dimension(c.word, dimension)
+	if inverse && (c.operand.kind != isNumber || !t.timed()) && c.word.is(english.More) {
+		c.op = mirrored(c.op)
+	}
+	return plain(t)
+}
+
+// inverts reports whether more of an adjective is a lower value of a term, as a higher rank and a faster time are.
+func inverts(word *item, t term) bool {
+	dimension := word.word.Dimension
+	return t.ranks() && (word.says("higher highest lower lowest") || word.is(english.Top)) || dimension == "age" && t.timed() ||
+		dimension == "merit" && t.called("time") ||
+		slices.ContainsFunc(english.Measures[dimension], func(m english.Measure) bool { return m.Inverse && t.called(m.Words) })
+}
+
+func mirrored(op contracts.Operator) contracts.Operator {
+	if op == contracts.OpLess {
+		return contracts.OpGreater
+	}
+	return contracts.OpLess
+}
+
+// compare makes the condition.
+func (p *parser) compare(c *comparison, left measure) condition {
+	var t term
+	if left.of != nil && left.value.Op != contracts.OpCountDistinct {
+		t = *left.of
+	}
+	var right expression
+	switch d, dated := dateOf(c.operand); {
+	case dated && !aggregated(left.value) && (t.timed() || c.operand.kind == isDate):
+		return p.compareDate(c.operand, t, c.op, d)
+	case c.operand.kind == isNumber && !t.dated():
+		right = p.numberFor(c.operand, t)
+	case c.operand.kind == isTerm:
+		other := p.pick(c.operand, func(o term) bool { return o.ordered() && o.dated() == t.dated() })
+		if other.is(t) {
+			right = p.valueAt(c, left, p.items.at(slices.Index(p.items, c.operand)+1))
+		} else {
+			right = other.magnitude()
+		}
+	case c.operand.kind == isCondition:
+		right = p.valueAt(c, left, c.operand)
+	case c.operand.kind == isMeasure && !aggregated(left.value):
+		right = p.overall(c, c.operand.measure.value)
+	case c.operand.is(english.Aggregate) && c.operand.word.Op != contracts.OpSum && (!aggregated(left.value) || left.value.Op == c.operand.word.Op):
+		right = p.overall(c, aggregate(c.operand.word.Op, t).value)
+	default:
+		p.refuse(c.word)
+	}
+	return condition{test: apply(c.op, left.value, right), on: t}
+}
+
+// valueAt gives a measure of the row that an item names: the Spain of "more gold than Spain".
+func (p *parser) valueAt(c *comparison, left measure, row *item) expression {
+	if row.kind != isCondition || row.condition.rows != 1 && !aggregated(left.value) {
+		p.decline("To compare with %q, it must name one row.", c.operand.text)
+	}
+	c.more = append(c.more, row)
+	return p.subquery(left.value, row.condition.test)
+}
+
+// overall gives an aggregate of the whole table, or of the rows that are named right after it.
+func (p *parser) overall(c *comparison, value expression) expression {
+	at := slices.Index(p.items, c.operand) + 1
+	if next := p.items.at(at); next.kind == isCondition && next.close("of for") {
+		c.more = append(c.more, next)
+		return p.subquery(value, next.condition.test)
+	} else if next.after("their its") || p.items[at-1].after("their its") {
+		p.refuse(c.operand)
+	}
+	p.note("The %s is that of all rows.", c.operand.text)
+	return p.subquery(value)
+}

@@ -1,0 +1,183 @@
+package english
+
+import (
+	"slices"
+	"strings"
+)
+
+var abbreviations = pairs(`qty:quantity amt:amount no:number num:number nr:number nbr:number #:number pos:position pts:points pt:points avg:average
+	pct:percentage %:percentage percent:percentage perc:percentage dept:department emp:employee cust:customer prod:product cat:category desc:description
+	addr:address yr:year yrs:years mo:month dt:date temp:temperature precip:precipitation pop:population att:attendance max:maximum min:minimum
+	tot:total rev:revenue sal:salary wt:weight ht:height len:length dist:distance vol:volume mgr:manager org:organization acct:account
+	txn:transaction inv:invoice cnt:count hrs:hours mins:minutes dob:birth hp:horsepower gp:games pld:played apps:appearances opp:opponent
+	nat:nationality rk:rank ep:episode id:identifier tel:telephone lat:latitude lon:longitude lng:longitude grads:graduates
+	w:wins l:losses intl:international exp:experience disc:discount curr:currency loc:location comp:compensation`)
+
+// Expand gives the stem of the word that an abbreviation stands for, or else the word's own stem.
+func Expand(t Token) string {
+	if long, ok := abbreviations[t.Word]; ok {
+		return Stem(long)
+	}
+	return t.Stem
+}
+
+// Each line has words that can stand for each other in a header. Those before a
+// colon can be said for those after it, but not the other way round.
+var synonyms = stemmedLines(`weight mass
+	sex gender
+	country nation nationality
+	salary pay wage earnings income compensation
+	earn earner make : salary pay wage income
+	price cost
+	revenue sales turnover
+	revenue sales spend sell value : amount
+	earn : gross revenue
+	quantity units
+	sell buy : quantity units sales
+	movie film picture
+	movie film song album book episode single show : title
+	rank position place
+	finish standing : position place rank
+	team club
+	city town
+	customer client buyer
+	employee staff worker
+	vendor supplier
+	company firm business employer
+	category type kind class
+	phone telephone
+	zip postal postcode
+	rain rainfall precipitation
+	snow snowfall
+	person inhabitant resident : population
+	person crowd spectator attend : attendance
+	venue stadium arena
+	opponent opposition against
+	team : opponent
+	job role occupation
+	job : title
+	competition tournament
+	game match
+	athlete player competitor
+	duration runtime length
+	worldwide global international
+	comment note remark
+	hire join start
+	result outcome
+	rating score
+	maximum high
+	minimum low
+	creat open
+	resolve close
+	medal : total`)
+
+// Synonyms reports whether a word of a question can be said for a word of a header. Both are stems.
+func Synonyms(said, header string) bool {
+	return slices.Contains(synonyms[said], header)
+}
+
+func stemmedLines(text string) map[string][]string {
+	all := map[string][]string{}
+	for line := range strings.Lines(text) {
+		from, to, directed := strings.Cut(line, ":")
+		if !directed {
+			to = from
+		}
+		for a := range strings.FieldsSeq(from) {
+			for b := range strings.FieldsSeq(to) {
+				all[Stem(a)] = append(all[Stem(a)], Stem(b))
+			}
+		}
+	}
+	return all
+}
+
+// Measure names the header words that tell of a dimension. If it is Inverse,
+// a greater value is less of it, as a later birth is less age.
+type Measure struct {
+	Words   string
+	Inverse bool
+}
+
+// Measures has, for each dimension, the ways to measure it, the best first.
+var Measures = map[string][]Measure{
+	"size":        {{Words: "size"}, {Words: "area"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount"}},
+	"weight":      {{Words: "weight mass"}},
+	"length":      {{Words: "length duration runtime"}, {Words: "distance"}, {Words: "time minutes hours days"}, {Words: "height"}, {Words: "years tenure"}},
+	"height":      {{Words: "height"}, {Words: "elevation altitude"}},
+	"depth":       {{Words: "depth"}},
+	"width":       {{Words: "width"}},
+	"distance":    {{Words: "distance"}, {Words: "length"}},
+	"duration":    {{Words: "duration time runtime"}},
+	"age":         {{Words: "age"}, {Words: "birth birthdate birthday", Inverse: true}, {Words: "founded established built opened", Inverse: true}},
+	"price":       {{Words: "price"}, {Words: "cost fare fee"}, {Words: "budget"}, {Words: "amount freight"}},
+	"money":       {{Words: "price cost amount salary revenue sales budget fare fee"}},
+	"speed":       {{Words: "speed"}, {Words: "time duration", Inverse: true}},
+	"temperature": {{Words: "temperature"}},
+	"rain":        {{Words: "rain rainfall precipitation"}},
+	"wind":        {{Words: "wind"}},
+	"population":  {{Words: "population"}},
+	"merit":       {{Words: "rank position place", Inverse: true}, {Words: "rating score"}, {Words: "points"}},
+}
+
+// Header words by what they say about a column.
+const (
+	// Ranks are columns in which 1 is the highest.
+	Ranks = "rank ranking position place placing seed standing finish"
+	// Codes are numbers that name something, and are not added up.
+	Codes = "id identifier code number key zip year season via"
+	// Amounts are numbers whose sum over a group is meant when no other aggregate is named.
+	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow"
+	// Rates are numbers whose sum means nothing.
+	Rates = "rate percentage share ratio average mean median age temperature rating"
+	// People are what "who" asks for.
+	People = `name player athlete driver rider winner person employee customer coach manager artist author director candidate representative
+		member incumbent competitor champion owner agent assignee rep salesperson student contestant swimmer cyclist actor writer`
+	// Sides are what "who" asks for where there are no people.
+	Sides = "team club nation country opponent company school party"
+	// Places are what "where" asks for.
+	Places = "location venue place city site town stadium country state region island address"
+	// Occasions are things of which each row is one, even if their names repeat.
+	Occasions = "game match competition race tournament event episode championship election"
+	// Units are nouns that add nothing to the column before them, as in "gold medals".
+	Units = "medal point goal vote count number amount size figure total score name rate money time column seat date"
+)
+
+// rowNouns has, for each kind of thing, the nouns for it, and the header words by which a table of such things is known.
+var rowNouns = []struct{ nouns, signs string }{
+	{`person employee staff worker passenger patient student member user respondent participant player athlete competitor contestant
+		candidate driver rider runner racer cyclist swimmer skater golfer character hero finisher`,
+		"name sex gender age salary athlete player driver rider nationality"},
+	{"game match fixture contest", "opponent score result home away attendance"},
+	{"movie film song single album track book episode show title work", "title film song album episode single"},
+	{"order sale transaction purchase payment invoice deal", "price amount quantity revenue total"},
+	{"ticket issue request incident", "priority severity"},
+	{"race competition tournament event championship meet", "competition race tournament event circuit"},
+	{"trip ride flight journey", "origin destination pickup fare departure"},
+	{"team club country nation", "team club nation country"},
+	{"car vehicle automobile", "make model mpg horsepower"},
+	{"house home property listing", "bedrooms beds sqft"},
+	{"reading measurement sample", ""},
+	{"building ship station school place thing season", ""},
+}
+
+// RowNoun gives, for the stem of a noun that a table may have a row for each of,
+// its fellows and the header words that show such a table.
+func RowNoun(stem string) (fellows, signs string, ok bool) {
+	for _, kind := range rowNouns {
+		if StemAmong(stem, kind.nouns) {
+			return kind.nouns, kind.signs, true
+		}
+	}
+	return "", "", false
+}
+
+// StemAmong reports whether a stem is that of a word in a list.
+func StemAmong(stem, list string) bool {
+	for w := range strings.FieldsSeq(list) {
+		if stem != "" && (w[0] == stem[0] || irregular[w] != "") && Stem(w) == stem {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,292 @@
+package interpreter
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/moot/moot/agents/internal/interpreter/english"
+	"github.com/moot/moot/contracts"
+)
+
+// readQualifiers joins nouns that name one thing: "customer city", "name of the team", "goals scored".
+func (p *parser) readQualifiers() {
+	for i := 0; i+1 < len(p.items); i++ {
+		a, b := p.items[i], p.items[i+1]
+		within := func(owner, it *item) []term {
+			if !owner.likely(func(t term) bool { return t.identity != nil }) || it.kind != isTerm {
+				return nil
+			}
+			return keep(it.terms, func(t term) bool { return t.table == owner.terms[0].table })
+		}
+		shared := keep(a.terms, func(t term) bool { return slices.ContainsFunc(b.terms, t.is) })
+		switch {
+		case within(a, b) != nil && len(within(a, b)) > 0 && b.close("") && !a.plural():
+			b.terms = within(a, b)
+			p.items.skip(i)
+		case len(within(b, a)) > 0 && b.after("of") && b.close("of"):
+			a.terms = within(b, a)
+			continue
+		case a.kind == isRows && b.kind == isRows && b.close("of"), a.kind == isRows && !a.plural() && len(b.lead) == 0 && b.kind == isTerm && !b.verbal(),
+			a.kind == isTerm && a.says("name names") && b.kind == isTerm && b.after("of") && b.close("of") && b.terms[0].fit > 0.8 && !b.likely(term.ordered):
+			p.items.skip(i)
+		case a.kind == isTerm && b.kind == isTerm && b.close("") && len(shared) > 0 && !b.verbal():
+			a.terms = shared
+			p.items.remove(b)
+		case a.likely(term.quantity) && len(b.lead) == 0 && b.kind == isTerm && b.terms[0].fit < named && english.StemAmong(b.tokens[0].Stem, english.Units):
+			p.items.remove(b)
+		case a.is(english.Arithmetic) && a.says("+") && p.items.at(i-1).kind == isNumber && !a.tokens[0].Spaced:
+			a.word = english.Keyword{Role: english.OrMore, Op: contracts.OpAtLeast}
+			continue
+		default:
+			continue
+		}
+		i--
+	}
+}
+
+func (p *parser) isUnit(it *item) bool {
+	return len(it.tokens) == 1 && english.UnitOf(it.tokens[0].Word) != ""
+}
+
+// readUnits gives a number the unit after it, and reads "in kg" after a column.
+func (p *parser) readUnits() {
+	for i := 1; i < len(p.items); i++ {
+		before, it := p.items[i-1], p.items[i]
+		if !p.isUnit(it) {
+			continue
+		}
+		unit := english.UnitOf(it.tokens[0].Word)
+		column := it.likely(func(t term) bool { return t.quantity() && t.fit >= named })
+		switch {
+		case before.kind == isNumber && !before.number.Ordinal && len(it.lead) == 0 && !column && !p.isLimit(i-1) && !before.year():
+			before.number.Unit, before.number.Bare = unit, false
+			before.text += " " + it.text
+			if next := p.items.at(i + 1); next.kind == isTerm && next.after("of") && next.says("age") {
+				next.lead = nil
+			}
+		case it.after("in") && it.kind == isUnknown:
+			p.convertLast(i, unit)
+		default:
+			continue
+		}
+		p.items.remove(it)
+		i--
+	}
+}
+
+func (p *parser) convertLast(i int, unit string) {
+	for _, it := range slices.Backward(p.items[:i]) {
+		if !it.can(term.numeric) {
+			continue
+		}
+		t := p.pick(it, term.numeric)
+		if factor, ok := english.Convert("1", t.unit(), unit); ok && factor != "1" {
+			t = t.derive(t.name+" in "+unit, t.kind, apply(contracts.OpMultiply, t.magnitude(), constant(contracts.OpNumber, factor)))
+		} else if !ok && t.unit() != "" || !ok && english.Dimension(unit) != "money" {
+			break
+		}
+		it.terms = p.termItem(t).terms
+		return
+	}
+	p.refuse(p.items[i])
+}
+
+// readFormulas reads arithmetic on columns.
+func (p *parser) readFormulas() {
+	for _, ops := range [][]contracts.Operator{{contracts.OpMultiply, contracts.OpDivide}, {contracts.OpAdd, contracts.OpSubtract}} {
+		for i := 0; i < len(p.items); i++ {
+			if op, last := p.operatorAfter(i); slices.Contains(ops, op) {
+				a, b := p.pick(p.items[i], term.numeric), p.operand(p.items[last])
+				sign := map[contracts.Operator]string{contracts.OpAdd: " + ", contracts.OpSubtract: " - ", contracts.OpMultiply: " * ", contracts.OpDivide: " / "}[op]
+				p.items.merge(i, last, p.termItem(a.derive(a.name+sign+b.name, contracts.ColumnNumber, apply(op, a.magnitude(), b.magnitude()))))
+				i--
+			}
+		}
+	}
+	for i := 0; i < len(p.items); i++ {
+		p.readColumnContrast(i)
+	}
+}
+
+func (p *parser) operand(it *item) term {
+	if it.kind == isNumber {
+		return term{value: constant(contracts.OpNumber, it.number.Value), name: it.number.Value}
+	}
+	return p.pick(it, term.numeric)
+}
+
+func (p *parser) operatorAfter(i int) (op contracts.Operator, last int) {
+	sign, b := p.items.at(i+1), p.items.at(i+2)
+	switch {
+	case !p.items[i].likely(term.numeric):
+	case sign.likely(term.quantity) && sign.after("/"):
+		return contracts.OpDivide, i + 1
+	case sign.is(english.Arithmetic) && (b.can(term.numeric) || b.kind == isNumber):
+		return sign.word.Op, i + 2
+	case sign.says("times") && b.can(term.numeric):
+		return contracts.OpMultiply, i + 2
+	}
+	return "", 0
+}
+
+// readColumnContrast reads a difference or a ratio of two columns, and the days between two.
+func (p *parser) readColumnContrast(i int) {
+	word, at := p.items[i], i+1
+	if p.items.at(at).is(english.Between) {
+		at++
+	}
+	first, last := i, at+1
+	a, b := p.items.at(at), p.items.at(at+1)
+	if word.is(english.Ratio) && p.items.at(i-1).after("to") && p.items.at(i-1).likely(term.quantity) {
+		first, last, a, b = i-2, i, p.items.at(i-2), p.items.at(i-1)
+	}
+	if !b.after("and to") {
+		return
+	}
+	for _, it := range []*item{a, b} {
+		if it.kind == isRows && word.says("days") {
+			it.kind, it.terms = isTerm, p.ownCalled(it.tokens[0].Word)
+		}
+	}
+	switch {
+	case (word.says("days time") || word.is(english.Difference)) && a.can(term.dated) && b.can(term.dated):
+		x, y := p.pick(a, term.dated), p.pick(b, term.dated)
+		p.items.merge(first, last, p.termItem(x.derive("days from "+x.name+" to "+y.name, contracts.ColumnNumber, apply(contracts.OpDaysBetween, x.value, y.value))))
+	case word.is(english.Difference, english.Ratio, english.Change) && a.likely(term.quantity) && b.likely(term.quantity):
+		x, y := p.pick(a, term.numeric), p.pick(b, term.numeric)
+		op, sign := contracts.OpSubtract, " - "
+		if word.is(english.Ratio) {
+			op, sign = contracts.OpDivide, " / "
+		} else if word.is(english.Change) && word.word.High {
+			x, y = y, x
+		}
+		p.items.merge(first, last, p.termItem(x.derive(x.name+sign+y.name, contracts.ColumnNumber, apply(op, x.magnitude(), y.magnitude()))))
+	}
+}
+
+// readQuestionWords finds the column that who, when, where or "how old" asks for.
+func (p *parser) readQuestionWords() {
+	for i := 0; i < len(p.items); i++ {
+		it, next := p.items[i], p.items.at(i+1)
+		var t term
+		switch {
+		case it.is(english.HowMuch, english.Count) && (next.is(english.More) || next.says("times") && p.items.at(i+2).is(english.More)):
+			it.word = english.Keyword{Role: english.Difference, High: next.word.High, Dimension: next.word.Dimension, Op: contracts.OpSubtract}
+			if next.says("times") {
+				next = p.items[i+2]
+				it.word = english.Keyword{Role: english.Ratio, Dimension: next.word.Dimension}
+				p.items.remove(p.items[i+1])
+			}
+			p.items.remove(next)
+			continue
+		case it.is(english.HowMuch) && it.word.Dimension != "":
+			if p.items.narrow(it.word.Dimension) {
+				p.items.skip(i)
+				continue
+			}
+			t, _ = p.dimension(it, it.word.Dimension)
+		case it.is(english.HowMuch):
+			if slices.ContainsFunc(p.items, func(it *item) bool { return it.likely(term.quantity) }) {
+				p.frame.howMuch = true
+				p.items.skip(i)
+				continue
+			}
+			t, _ = p.dimension(it, "money")
+			p.frame.howMuch = true
+		case it.is(english.When):
+			t = p.timeColumn(it, true)
+		case it.is(english.Where):
+			t = p.asked(it, english.Places)
+		case it.is(english.Who) && next.kind == isTerm && !next.likely(term.ordered) && !next.flag() && next.close("is was are were"):
+			p.items.skip(i)
+			next.lead = append(next.lead, "which")
+			continue
+		case it.is(english.Who):
+			t = p.who(it)
+		default:
+			continue
+		}
+		it.kind, it.terms, it.word, it.lead = isTerm, p.termItem(p.use(t)).terms, english.Keyword{}, append(it.lead, "which")
+	}
+}
+
+func (it *item) flag() bool { return it.likely(term.flag) }
+
+func (p *parser) who(it *item) term {
+	if i := slices.IndexFunc(p.items, func(it *item) bool {
+		return it.likely(func(t term) bool { return t.called(english.People) && !t.ordered() })
+	}); i >= 0 {
+		if other := p.items[i]; !p.items.at(i+1).close("is was") || p.items.at(i+1).kind != isValue {
+			return p.pick(other, func(t term) bool { return !t.ordered() })
+		}
+	}
+	label, ok := p.label(p.base)
+	if _, signs, _ := english.RowNoun(nounOf(p.base).Stem); ok && (label.called(english.People) || strings.Contains(signs, "gender")) {
+		return label
+	}
+	if len(p.ownCalled(english.People+" "+english.Sides)) == 0 {
+		if len(p.tables) > 1 {
+			return p.entity(p.tables[1])
+		} else if ok && !label.ordered() {
+			return label
+		}
+	}
+	return p.asked(it, english.People, english.Sides)
+}
+
+// asked gives the first column of words with a name in the first list that has one. One that the question names a value of is not asked for.
+func (p *parser) asked(it *item, lists ...string) term {
+	for _, list := range lists {
+		terms := p.own(func(t term) bool { return t.called(list) && !t.quantity() && !t.timed() && !t.ranks() })
+		open := keep(terms, func(t term) bool {
+			return !slices.ContainsFunc(p.items, func(it *item) bool { return it.kind == isValue && it.values[0].in.is(t) })
+		})
+		if len(open) > 0 && p.items.find(english.Compare, english.Next, english.More, english.Extreme, english.Same, english.Not, english.Edge) < 0 {
+			terms = open
+		}
+		if len(terms) > 1 {
+			p.note("I took %q to ask for the column %s.", it.text, terms[0].name)
+		}
+		if len(terms) > 0 {
+			return terms[0]
+		}
+	}
+	p.refuse(it)
+	return term{}
+}
+
+// narrow keeps, of the first item that could measure a dimension, the terms that do: "how long is the bill".
+func (list items) narrow(dimension string) bool {
+	for _, it := range list {
+		for _, m := range english.Measures[dimension] {
+			if fits := func(t term) bool { return t.ordered() && t.called(m.Words) }; it.can(fits) {
+				it.terms = keep(it.terms, fits)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// dimension finds the column that an adjective is about. If it is inverse, more of the adjective is a lower value.
+func (p *parser) dimension(it *item, dimension string) (t term, inverse bool) {
+	if dimension == "time" {
+		return p.timeColumn(it, true), false
+	}
+	for _, m := range english.Measures[dimension] {
+		terms := p.own(func(t term) bool { return t.ordered() && t.called(m.Words) })
+		if bare := keep(terms, func(t term) bool { return len(english.NameTokens(t.name)) == 1 }); len(bare) == 1 {
+			terms = bare
+		}
+		if len(terms) > 0 {
+			t = p.use(p.chooseTerm(it.text, terms))
+			p.note("I took %q to be about the column %s.", it.text, t.name)
+			return t, m.Inverse
+		}
+	}
+	if _, signs, _ := english.RowNoun(nounOf(p.base).Stem); dimension == "age" && it.is(english.Extreme) && !strings.Contains(signs, "gender") && len(p.ownCalled("sex gender")) == 0 {
+		return p.timeColumn(it, true), true
+	}
+	p.refuse(it)
+	return term{}, false
+}

@@ -1,0 +1,206 @@
+package interpreter
+
+import (
+	"slices"
+
+	"github.com/moot/moot/agents/internal/interpreter/cells"
+	"github.com/moot/moot/agents/internal/interpreter/english"
+	"github.com/moot/moot/contracts"
+)
+
+// scan turns a question into items, each with one sense.
+func (p *parser) scan(text string) {
+	tokens := english.Tokens(text)
+	quoteSearched(tokens)
+	p.settle(p.mentions(tokens, false))
+	if slices.ContainsFunc(p.items, func(it *item) bool {
+		return it.kind == isUnknown || it.kind == isValue && it.values[0].Fit != cells.Exact
+	}) {
+		p.settle(p.mentions(tokens, true))
+	}
+	corrected := false
+	for _, it := range p.items {
+		if it.kind != isUnknown {
+			continue
+		}
+		// An item's tokens are part of the question's, so this corrects those.
+		for i, t := range it.tokens {
+			if meant := p.correction(t.Word); meant != "" {
+				p.note("I read %q as %q.", t.Text, meant)
+				it.tokens[i].Word, it.tokens[i].Stem, corrected = meant, english.Stem(meant), true
+				p.cost += 0.5
+			}
+		}
+	}
+	if corrected {
+		p.settle(p.mentions(tokens, true))
+	}
+}
+
+// quoteSearched treats what follows "contains" and its kin as if it were quoted.
+func quoteSearched(tokens []english.Token) {
+	for i := range tokens {
+		for n := 1; n <= 3 && i+n < len(tokens); n++ {
+			if english.KeywordOf(tokens[i:i+n]).Role != english.Search || tokens[i].Quote != 0 {
+				continue
+			}
+			at := i + n
+			for at+1 < len(tokens) && tokens[at].Quote == 0 && english.Among(tokens[at].Text, "the a an word letter text phrase") {
+				tokens[at].Word = "the"
+				at++
+			}
+			for end := at; end < len(tokens) && tokens[end].Quote == 0 && (end == at || tokens[end].Capital()); end++ {
+				tokens[end].Quote = -at
+			}
+		}
+	}
+}
+
+// settle picks each mention's sense, and folds the small words into the leads of the others.
+func (p *parser) settle(list items) {
+	p.items, p.opening = nil, ""
+	var lead []string
+	verb := false
+	for i, it := range list {
+		it.kind = p.senseOf(list, i)
+		if i == 0 && it.kind == isKeyword {
+			p.opening = english.Key(it.tokens)
+		}
+		relative := it.is(english.Who, english.When, english.Where) && len(p.items) > 0 && (i < len(list)-1 && !english.Among(list[i-1].text, ", and") || it.is(english.Where))
+		if it.is(english.Glue, english.Verb) || relative {
+			for _, t := range it.tokens {
+				lead = append(lead, t.Word)
+			}
+			verb = verb || !it.is(english.Glue) || it.says("that whose")
+			continue
+		}
+		it.lead, it.verb, lead, verb = lead, verb, nil, false
+		p.items = append(p.items, it)
+	}
+	p.trailing = lead
+}
+
+func (p *parser) senseOf(list items, i int) kind {
+	it := list[i]
+	switch {
+	case it.tokens[0].Quote != 0 && (list.neighbour(i, -1).word.Role == english.Search || it.tokens[0].Quote < 0):
+		return isLiteral
+	case p.isValue(list, i):
+		return isValue
+	case it.date != nil:
+		return isDate
+	case it.word.Role != 0 && !p.overridesKeyword(list, i):
+		if it.word.Role == english.Rows {
+			return isRows
+		}
+		return isKeyword
+	case it.number != nil && (len(it.terms) == 0 || it.terms[0].fit < named):
+		return isNumber
+	case it.rows && (len(it.terms) == 0 || it.terms[0].fit < 0.78 || !it.guessed && !p.meansQuantity(list, i)):
+		return isRows
+	case len(it.terms) > 0:
+		return isTerm
+	default:
+		return isUnknown
+	}
+}
+
+// neighbour gives the nearest mention in a direction that is not a small word.
+func (list items) neighbour(i, step int) *item {
+	for i += step; list.at(i).says("the a an of is was are were = equals all"); i += step {
+		if it := list[i]; len(it.tokens) > 1 {
+			break
+		}
+	}
+	return list.at(i)
+}
+
+// meansQuantity tells "total sales" from "how many sales", where a table and its column have one name.
+func (p *parser) meansQuantity(list items, i int) bool {
+	t := list[i].terms[0]
+	return t.quantity() && (list.neighbour(i, -1).word.Role != english.Count || t.profile().Whole && t.fit >= named && !t.called(english.Amounts))
+}
+
+func (p *parser) isValue(list items, i int) bool {
+	it := list[i]
+	if len(it.values) == 0 {
+		return false
+	}
+	v := it.values[0]
+	beside := slices.ContainsFunc(slices.Concat(list.neighbour(i, -1).terms, list.at(i+1).terms), func(t term) bool {
+		return t.fit > 0.7 && slices.ContainsFunc(it.values, func(v value) bool { return v.in.is(t) && v.Fit == cells.Exact })
+	})
+	marked, title := it.marked(i == 0), v.in.profile().Unique()
+	fit := 0.0
+	if len(it.terms) > 0 {
+		fit = it.terms[0].fit
+	}
+	switch {
+	case it.tokens[0].Quote != 0:
+		return fit < named || v.Fit == cells.Exact && beside
+	case it.rows && !it.guessed, fit >= named && (!beside || it.terms[0].is(v.in)):
+		return false
+	case v.Fit == cells.Partial:
+		// In a long list of names, some name has any word in it: "horror movies" are not those with Horror in the title.
+		loose := len(it.tokens) == 1 && !marked && v.in.profile().Distinct > 100 && (title || v.in.called("notes comment description"))
+		_, _, noun := english.RowNoun(it.tokens[0].Stem)
+		return it.word.Role == 0 && it.number == nil && it.date == nil && fit <= implied && !it.rows && !loose &&
+			(len(it.tokens) > 1 || !noun) && (len(it.tokens) == 1 || !p.ordinary(it.tokens))
+	case it.number != nil:
+		return beside && !it.number.Ordinal && !v.in.numeric()
+	case it.date != nil:
+		return v.in.kind == contracts.ColumnText && (beside || !title && v.Fit == cells.Exact && it.date.Year == 0)
+	case it.word.Role == english.Glue || it.word.Role == english.Not:
+		// "grade A" and "status is no", but not "a grade" or "no status".
+		written := slices.Contains(v.Texts, it.text) || it.says("us") && marked
+		return marked && written || beside && len(list.neighbour(i, -1).terms) > 0 && (i == len(list)-1 || it.word.Role == english.Not && v.in.flag())
+	case it.word.Role == english.Verb:
+		return beside || marked && v.Fit == cells.Exact || !title && v.Fit == cells.Exact && english.VerbForm(it.tokens[0].Word)
+	case it.word.Role != 0:
+		return beside && (it.word.Role != english.Aggregate && it.word.Role != english.Count || marked) || marked && v.Fit == cells.Exact && (!title || len(it.tokens) > 1) ||
+			it.word.Role == english.Missing && v.Fit == cells.Exact
+	case title && !marked && v.in.profile().Distinct > 100 && len(it.tokens) == 1:
+		return fit == 0 && !it.rows && v.Fit == cells.Exact && !list.at(i+1).rows
+	default:
+		return v.Fit == cells.Exact || fit < 0.8 || !title
+	}
+}
+
+// overridesKeyword reports whether a word such as Total, Median or Year names a column here.
+func (p *parser) overridesKeyword(list items, i int) bool {
+	it, before, next := list[i], list.neighbour(i, -1), list.neighbour(i, 1)
+	if it.rows && !it.guessed {
+		return true
+	}
+	if len(it.terms) == 0 {
+		return false
+	}
+	t := it.terms[0]
+	whole := t.fit >= named
+	operand := before.is(english.Aggregate, english.Extreme, english.Each, english.More, english.Count) || before.says("by")
+	switch it.word.Role {
+	case english.Glue:
+		return whole && (it.marked(i == 0) || operand && it.says("value values level levels name for") && next.kind == nothing && len(next.terms) == 0 ||
+			it.says("name value level") && i > 0 && (it.says("name") || len(list.at(i-1).terms) == 0))
+	case english.Verb:
+		return !it.says("is has have was are do did") && t.fit > implied
+	case english.Aggregate:
+		quantity := len(next.terms) > 0 && next.terms[0].numeric() && !next.terms[0].is(t) && next.word.Role != english.Verb
+		return whole && !quantity && next.word.Role != english.Count && (!next.rows || operand) && (next.text != it.text || operand)
+	case english.Count:
+		return whole && len(it.tokens) == 1 && (operand || !next.rows && len(next.terms) == 0)
+	case english.Part:
+		return whole || it.word.Op == contracts.OpDateOf && it.says("date dates") || !slices.ContainsFunc(p.columns, term.timed) ||
+			it.word.Op == contracts.OpYear && t.yearly()
+	case english.Share:
+		return t.fit > implied && (!list.at(i+1).says("of") || whole && !next.rows)
+	case english.Not, english.Who, english.When, english.Where, english.Each, english.Arithmetic, english.Compare:
+		return whole && (it.marked(i == 0) || operand && it.word.Role == english.Not && next.number != nil)
+	case english.Extreme, english.Edge, english.Top:
+		return whole && (operand || len(next.terms) == 0 && !next.rows)
+	case english.Rows:
+		return whole || t.fit > 0.8 && !it.says("times")
+	default:
+		return whole
+	}
+}
