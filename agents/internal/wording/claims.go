@@ -46,7 +46,7 @@ func (r *reading) checkAnswer() error {
 		for _, m := range r.mentions {
 			if slices.ContainsFunc(m.cells, func(at spot) bool { return at.row == 0 }) {
 				return nil
-			} else if !m.free {
+			} else if !m.free || !isWord(r.tokens.at(m.start)) && slices.ContainsFunc(m.cells, isLabel) {
 				break
 			}
 		}
@@ -109,6 +109,7 @@ func (r *reading) extend(start, row int, reached []bool) {
 	var taken []int
 	untaken := func(c int) bool { return !slices.Contains(taken, c) }
 	isValue := func(c int) bool { return slices.Contains(r.values, c) }
+	isLabel := func(at spot) bool { return !isValue(at.column) }
 	columns := slices.Concat(r.labels, r.values)
 	for i := start; i < len(r.mentions); i++ {
 		m := r.mentions[i]
