@@ -46,7 +46,7 @@ func (r *reading) checkAnswer() error {
 		for _, m := range r.mentions {
 			if slices.ContainsFunc(m.cells, func(at spot) bool { return at.row == 0 }) {
 				return nil
-			} else if !m.free || !isWord(r.tokens.at(m.start)) && slices.ContainsFunc(m.cells, isLabel) {
+			} else if !m.free {
 				break
 			}
 		}
@@ -121,7 +121,7 @@ func (r *reading) extend(start, row int, reached []bool) {
 		next := slices.IndexFunc(columns, func(c int) bool { return untaken(c) && slices.Contains(m.cells, spot{row, c}) })
 		if next >= 0 {
 			taken = append(taken, columns[next])
-		} else if !m.free {
+		} else if !m.free || !isWord(r.tokens.at(m.start)) && slices.ContainsFunc(m.cells, isLabel) {
 			return
 		}
 		if !slices.ContainsFunc(r.labels, untaken) || len(taken) == 1 && !isValue(taken[0]) {

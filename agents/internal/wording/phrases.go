@@ -43,7 +43,7 @@ var (
 		contracts.OpDivide: " divided by ", contracts.OpPercent: " as a percentage of ",
 	}
 	prefixes = map[contracts.Operator]string{
-		contracts.OpAbs: "absolute value of ", contracts.OpFloor: "rounded-down ",
+		contracts.OpAbs: "absolute value of ", contracts.OpFloor: "rounded-down ", contracts.OpNumberIn: "number in ",
 		contracts.OpYear: "year of ", contracts.OpQuarter: "quarter of ", contracts.OpMonth: "month of ",
 		contracts.OpDay: "day of the month of ", contracts.OpWeekday: "weekday of ", contracts.OpDateOf: "day of ",
 		contracts.OpYearMonth: "month of ", contracts.OpYearQuarter: "quarter of ",
