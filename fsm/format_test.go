@@ -141,6 +141,8 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	do("owner", "conflict.resolve", fmt.Sprintf(`{"id": %q, "pick": 10, "reason": "r"}`, disputed))
 	do("eve", "knowledge.assert", `{"key": "k", "value": 12}`)
 	do("owner", "conflict.resolve", fmt.Sprintf(`{"id": %q, "vote": {"voters": ["agent:ann"]}, "reason": "r"}`, disputed))
+	do("owner", "knowledge.assert", `{"key": "structure/t", "value": 16, "data_types": ["sales"]}`)
+	do("owner", "task.submit", `{"request_type": "structure_confirm", "request_payload": {"table": "t"}, "not_before": "1d"}`)
 	do("ann", "knowledge.assert", `{"key": "updated", "value": 13}`)
 	do("ann", "knowledge.assert", `{"key": "updated", "value": 14}`)
 	do("ann", "knowledge.assert", `{"key": "updated", "value": 15, "base_version": 2}`)

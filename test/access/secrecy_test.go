@@ -25,16 +25,16 @@ var (
 // gives the names and ids by which an account could ask for any of that.
 func plant(owner, limited user) (names []string) {
 	owner.do("subscription.put", `{"name": "all", "event_types": ["knowledge_changed", "upload_complete", "data_updated", "connectivity_built", "progress", "task.*"], "request_type": "reaction"}`)
-	limited.do("table.upload?name=orders", "order_id,clerk_id,amount,remark\n1,c1,10,pangolin\n2,c2,20,plain\n3,c1,30,plain\n4,c3,5,plain\n")
+	limited.do("default/table.upload?name=orders", "order_id,clerk_id,amount,remark\n1,c1,10,pangolin\n2,c2,20,plain\n3,c1,30,plain\n4,c3,5,plain\n")
 	for _, columns := range []string{"okapi,quokka", "quokka,okapi"} {
-		owner.do("table.upload?name=zebra&data_type=staff", "clerk_id,%s\nc1,narwhal,100\nc2,narwhal,200\nc3,other,400\n", columns)
+		owner.do("default/table.upload?name=zebra&data_type=staff", "clerk_id,%s\nc1,narwhal,100\nc2,narwhal,200\nc3,other,400\n", columns)
 	}
-	owner.do("table.upload?name=tapir", "a,b\n1,2\n3,4\n")
+	owner.do("default/table.upload?name=tapir", "a,b\n1,2\n3,4\n")
 	owner.do("table.delete", `{"name": "tapir"}`)
 	owner.do("structure.edit", `{"table": "orders", "column": "clerk_id", "to_table": "zebra", "to_column": "clerk_id", "reason": "narwhal"}`)
 	owner.do("structure.edit", `{"table": "zebra", "column": "okapi", "unit": "kg", "reason": "narwhal"}`)
 	owner.do("structure.confirm", `{"table": "orders"}`)
-	owner.do("table.upload?name=orders", "order_id,clerk_id,amount,remark\n1,c1,10,pangolin\n2,c2,20,plain\n3,c1,35,plain\n4,c3,5,plain\n")
+	owner.do("default/table.upload?name=orders", "order_id,clerk_id,amount,remark\n1,c1,10,pangolin\n2,c2,20,plain\n3,c1,35,plain\n4,c3,5,plain\n")
 	for _, text := range []string{"total amount", "total okapi for narwhal", "total amount by quokka", "what is the weather"} {
 		owner.do("question.ask", `{"text": %q, "thread_id": "t"}`, text)
 	}
