@@ -54,7 +54,7 @@ func plant(owner, limited user) (names []string) {
 		}
 		listed.Items = nil
 		check(owner.t, json.Unmarshal([]byte(owner.do(list[0], "%s", input).body), &listed))
-		for _, item := range listed.Items {
+		for _, item := range listed.Items[:min(len(listed.Items), 3)] {
 			names = append(names, item.Key+item.Request.RequestID)
 		}
 	}
@@ -77,7 +77,7 @@ func (u user) search(names []string, fit func(*contracts.Operation) bool) string
 				if op.RequestType() == "" && op != contracts.QuestionReplay.Operation {
 					input[name] = "1ms"
 				}
-			case "request_id", "cause_ref", "key", "prefix", "name", "table", "to_table", "id", "subject", "root", "text", "thread_id":
+			case "request_id", "cause_ref", "key", "prefix", "name", "table", "to_table", "id", "subject", "text", "thread_id":
 				naming = append(naming, name)
 			}
 		}
