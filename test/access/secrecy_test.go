@@ -77,7 +77,7 @@ func (u user) search(names []string, fit func(*contracts.Operation) bool) string
 				if op.RequestType() == "" && op != contracts.QuestionReplay.Operation {
 					input[name] = "1ms"
 				}
-			case "request_id", "cause_ref", "key", "prefix", "name", "table", "to_table", "id", "subject", "text", "thread_id":
+			case "request_id", "cause_ref", "key", "prefix", "name", "table", "to_table", "id", "subject", "thread_id":
 				naming = append(naming, name)
 			}
 		}
