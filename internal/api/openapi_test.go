@@ -177,6 +177,13 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "state.list", `{}`)
 	t.call(200, "state.delete", `{"key":"k"}`)
 
+	t.send(http.MethodPut, "/v1/default/table.upload?name=pets", "kind,legs\ncat,4\nhen,2\n")
+	t.call(200, "question.ask", `{"text":"how many pets?","deadline":"1m"}`)
+	t.call(200, "task.submit", `{"request_type":"execute_query","request_id":"q","request_payload":{"text":"total legs of pets"}}`)
+	t.call(200, "question.get", `{"request_id":"q","wait":"1m"}`)
+	t.call(200, "question.replay", `{"request_id":"q","on":"newest"}`)
+	t.call(200, "evidence.get", `{"request_id":"q","limit":1}`)
+
 	t.call(200, "account.create", `{"name":"ann","kind":"person"}`)
 	t.call(200, "account.whoami", `{}`)
 	t.call(200, "agent.create", `{"name":"bot"}`)

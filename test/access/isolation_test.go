@@ -56,6 +56,9 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	do("task.bid", `{"request_id": %q, "cost": 1, "worker": %q}`, "open", mark)
 	do("task.submit", `{"request_type": %q, "needs": {"labels": {"for": %q}}}`, "heavy", mark)
 	admin.do("llm.set_policy", `{"url": "https://model.example.com", "model": %q, "egress": "nothing", "monthly_cap": 1}`, mark)
+	n.shared.uploadWord("asked", mark)
+	n.shared.answered("asked", "asked")
+	n.shared.answered(mark+"-question", "asked")
 	admin.do("gate.set", "")
 	n.approval = do("approval.request", `{"action": %q, "plan": %q, "summary": %[2]q}`, "x", mark).Approval
 	n.proposal = do("proposal.propose", `{"topic": %q, "value": %q, "voters": ["agent:shared"], "wait": 0}`, "x", mark).ID
@@ -72,6 +75,7 @@ var reads = map[string]string{
 	"subscription.get": `{"name": "x"}`, "subscription.deliveries": `{"name": "x"}`,
 	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`, "proposal.get": `{"id": "$proposal"}`,
 	"knowledge.get": `{"key": "x"}`, "knowledge.history": `{"key": "x"}`, "knowledge.search": `{"query": "x"}`, "conflict.get": `{"id": "$conflict"}`,
+	"question.get": `{"request_id": "asked"}`, "evidence.get": `{"request_id": "asked"}`,
 	"task.biddable": `{"types": ["heavy"]}`,
 	"event.stream":  `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
@@ -201,6 +205,9 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 	}
 	for op, input := range map[string]string{"quarantine.lift": `{"voter": "agent:%s"}`, "proposal.propose": `{"value": 1, "voters": ["agent:%s"]}`} {
 		same(op, other.mark+"-cheat", func(name string) answer { return n.shared.try(op, input, name) })
+	}
+	for _, op := range []string{"question.get", "question.replay", "evidence.get"} {
+		same(op, other.mark+"-question", func(id string) answer { return n.shared.try(op, `{"request_id": %q}`, id) })
 	}
 	same("a token's id", other.agent.do("token.create", "").ID, func(id string) answer { return n.admin.try("token.revoke", `{"id": %q}`, id) })
 	if present, absent := n.admin.in(other.admin.where).try("domain.get", ""), n.admin.in("absent").try("domain.get", ""); present.Code != contracts.ErrNotFound ||

@@ -45,6 +45,7 @@ var statuses = map[string]struct{ want, input string }{
 	"event.list":               {"404 200 200 403 200 404 401", ``},
 	"event.publish":            {"404 200 200 403 200 404 401", `{"event_type": "e"}`},
 	"event.stream":             {"404 200 200 403 200 404 401", `{"wait": "1ms"}`},
+	"evidence.get":             {"404 200 200 403 403 404 401", `{"request_id": "$question"}`},
 	"graph.forget":             {"404 200 403 403 403 404 401", `{"from": "$new"}`},
 	"graph.get":                {"404 200 200 200 200 404 401", ``},
 	"finding.list":             {"404 200 200 200 200 404 401", ``},
@@ -81,6 +82,9 @@ var statuses = map[string]struct{ want, input string }{
 	"proposal.propose":         {"404 200 200 403 200 404 401", `{"value": 1}`},
 	"proposal.vote":            {"404 200 200 403 200 404 401", `{"id": "$proposal", "vote": "yes"}`},
 	"quarantine.lift":          {"404 200 403 403 403 404 401", `{"voter": "agent:$quarantined"}`},
+	"question.ask":             {"404 200 200 200 200 404 401", `{"text": "how many?", "wait": 0}`},
+	"question.get":             {"404 200 200 200 200 404 401", `{"request_id": "$question"}`},
+	"question.replay":          {"404 200 200 200 200 404 401", `{"request_id": "$question", "wait": 0}`},
 	"reputation.list":          {"404 200 200 403 200 404 401", ``},
 	"role.assign":              {"404 200 403 403 403 404 401", `{"account": "$person", "role": "reader"}`},
 	"role.list":                {"404 200 200 200 200 404 401", ``},
@@ -224,6 +228,9 @@ func (c *cast) makeWork(u user, word, name string) string {
 		u.do("lock.acquire", `{"name": %q, "lease": "1h"}`, name)
 	case "$task":
 		submit()
+	case "$question":
+		c.owner.uploadWord(name, "cell")
+		u.answered(name, name)
 	case "$bidding":
 		u.do("task.submit", `{"request_type": %q, "request_id": %[1]q, "bidding": "1h"}`, name)
 	case "$canceled":
