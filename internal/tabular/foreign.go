@@ -15,11 +15,21 @@ var foreignFiles = []struct{ magic, kind string }{
 	{"<?xml", "an XML document"},
 	{"<!DOCTYPE", "a web page"},
 	{"<html", "a web page"},
+	{"<table", "a web page"},
+	{"<head>", "a web page"},
+	{"<body", "a web page"},
+	{"<meta ", "a web page"},
+	{"<!--", "a web page"},
+	{"\x89PNG", "an image"},
+	{"\xff\xd8\xff", "an image"},
+	{"GIF87a", "an image"},
+	{"GIF89a", "an image"},
+	{"<svg", "an image"},
 }
 
 // foreignKind names what a file is, if it starts as something that is no table.
 func foreignKind(head []byte) string {
-	head = bytes.TrimPrefix(head, []byte(byteOrderMark))
+	head = bytes.TrimLeft(bytes.TrimPrefix(head, []byte(byteOrderMark)), " \r\n")
 	for _, file := range foreignFiles {
 		start := head[:min(len(head), len(file.magic))]
 		if string(start) == file.magic || file.magic[0] == '<' && bytes.EqualFold(start, []byte(file.magic)) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -39,28 +41,39 @@ func (s *Scanner) Split(separator byte, fromLine int) (byte, error) {
 	}
 	s.lines.skipTo(func(l line) bool { return l.number >= fromLine })
 	if separator == 0 {
-		sample := detectLayout(s.lines, new(notes))
-		if separator = sample.separator; sample.fitting == 0 || sample.isOneColumn() {
-			separator = NoSeparator
-		}
+		separator = likelySeparator(s.lines)
 	}
 	s.records = recordReader{lines: s.lines, separator: separator, lenient: true}
 	return separator, nil
 }
 
-// isOneColumn knows a column whose cells hold the separator, as 1,5 or "Smith, John" do.
-func (l layout) isOneColumn() bool {
-	if len(l.records[l.header()].cells) > 1 {
-		return false
+// likelySeparator is [detectLayout] for a caller that finds the header itself, and may have none.
+func likelySeparator(lines *lineReader) byte {
+	best := detectLayout(lines, new(notes))
+	if len(best.records) == 0 {
+		return best.separator
 	}
-	wide := 0
-	for _, rec := range l.records {
-		if len(rec.cells) > 1 {
-			wide++
+	if best.fitting > 0 && len(best.records[best.header()].cells) > 1 {
+		return best.separator
+	}
+	best = layout{separator: NoSeparator}
+	for _, separator := range []byte(separators) {
+		if l := layOut(lines, separator); l.fitting > best.fitting && l.isTableUnderTitle() {
+			best = l
 		}
 	}
-	return l.width == 2 || wide*2 <= len(l.records)
+	return best.separator
 }
+
+// isTableUnderTitle is false for one column whose cells hold the separator, as 1,5 or "Smith, John" do.
+func (l layout) isTableUnderTitle() bool {
+	first := slices.IndexFunc(l.records, func(rec record) bool { return len(rec.cells) == l.width })
+	cells := l.records[first].cells
+	inCell := l.separator == ',' && l.width <= 3 && (strings.HasPrefix(cells[1], " ") || endsInDigit.MatchString(cells[0]) && startsWithDigit.MatchString(cells[1]))
+	return !inCell && l.fitting > 1 && l.fitting*2 > len(l.records)-first
+}
+
+var endsInDigit, startsWithDigit = regexp.MustCompile(`^\S{0,4} ?[\d. ]*\d$`), regexp.MustCompile(`^\d`)
 
 // Next gives the next row that is not empty, and [io.EOF] after the last. The
 // slice is good until the next call, and a cell that is kept holds on to its neighbours' memory.

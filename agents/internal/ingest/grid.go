@@ -182,8 +182,7 @@ func filled(cells []string) (values []string) {
 func (g *grid) drop(lines []uint32) {
 	var rows []int
 	for _, line := range lines {
-		// Objects of JSON may share a line.
-		for row, _ := slices.BinarySearch(g.lines, line); row < len(g.lines) && g.lines[row] == line; row++ {
+		if row, found := slices.BinarySearch(g.lines, line); found {
 			rows = append(rows, row)
 		}
 	}

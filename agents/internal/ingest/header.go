@@ -91,11 +91,13 @@ func (t top) countsColumns(row int) bool {
 				numbers = append(numbers, n)
 			}
 		}
-		years, steps := len(numbers) > 0, len(numbers) > 2 && numbers[0] <= 1 && kindOf(cells[0]) != amount
+		years, steps := 0, len(numbers) > 2 && numbers[0] <= 1 && kindOf(cells[0]) != amount
 		for i, n := range numbers {
-			years, steps = years && n >= 1700 && n <= 2100, steps && n == numbers[0]+i
+			if steps = steps && n == numbers[0]+i; n >= 1700 && n <= 2100 {
+				years++
+			}
 		}
-		return years || steps
+		return years*4 > len(numbers)*3 || steps
 	}
 	return pattern(t.rows[row]) && row+1 < len(t.rows) && !pattern(t.rows[row+1])
 }

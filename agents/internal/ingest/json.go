@@ -21,11 +21,12 @@ const maxDepth = 16
 // jsonRows turns objects into rows. A key of a nested object is named such as address.city.
 type jsonRows struct {
 	*reading
-	in    *jsontext.Decoder
-	keys  map[string]int
-	names []string
-	path  []byte
-	lists bool
+	in      *jsontext.Decoder
+	keys    map[string]int
+	names   []string
+	path    []byte
+	lists   bool
+	counted bool // objects share a line, so each is numbered as if it had its own
 }
 
 // lineCounter knows the line of an offset in what was read through it, as long as the offsets grow.
@@ -75,6 +76,9 @@ func (r *reading) scanJSON(ctx context.Context, file io.Reader) error {
 		switch line := lines.lineAt(j.in.InputOffset()); {
 		case err != nil:
 		case token.Kind() == '{':
+			if n := len(r.lines); n > 0 && r.lines[n-1] >= uint32(line) {
+				line, j.counted = int(r.lines[n-1])+1, true
+			}
 			if err = r.addRow(ctx, line); err == nil {
 				j.path = j.path[:0]
 				err = j.object(0)
@@ -168,6 +172,9 @@ func (j *jsonRows) finish() error {
 		}
 	}
 	j.note("", "read as JSON in %s, with a row for each object", j.Options.Encoding)
+	if j.counted {
+		j.note("", "objects share a line, so each is numbered as if it had a line of its own")
+	}
 	if j.lists {
 		j.note("", "a list stays in one cell, as JSON text")
 	}

@@ -191,6 +191,9 @@ func (n *numeral) cutRemarks(rest string) string {
 	for {
 		rest = strings.TrimSpace(rest)
 		cut := strings.TrimRight(rest, "*†‡§¹")
+		if bare := strings.TrimRight(rest, "²³"); strings.HasSuffix(bare, ")") {
+			cut = bare // elsewhere they are powers
+		}
 		if open := strings.LastIndexAny(rest, "(["); open >= 0 && (rest[len(rest)-1] == ')' || rest[len(rest)-1] == ']') {
 			inside := rest[open+1 : len(rest)-1]
 			if _, unit := unitOf(inside); open == 0 && len(inside) > 1 && (unit || scaleOf(inside, true) > 0) {

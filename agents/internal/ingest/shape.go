@@ -32,6 +32,9 @@ func (r *reading) shape() error {
 			return err
 		}
 		names = header
+		if cells := r.fillMerged(body, names); cells > 0 {
+			r.note("", "a name or date that is merged over several rows is repeated in each, which fills %s", countOf(cells, "cell"))
+		}
 		out = slices.Concat(r.lines[:body], r.findAsides(body, names))
 		out = append(out, r.findRagged(body, out, names)...)
 	}
