@@ -29,6 +29,9 @@ func cleanText(text string) (clean string, entities bool) {
 	for i := range len(clean) {
 		if clean[i] >= 0x80 || clean[i] == 0 || clean[i] == 0x1a {
 			clean = norm.NFC.String(strings.Trim(clean, "\x00\x1a\u200b\u200e\u200f\ufeff"))
+			if strings.ContainsAny(clean, "０１２３４５６７８９") && strings.Trim(clean, "０１２３４５６７８９．，－＋％／：￥.,-/: ") == "" {
+				clean = norm.NFKC.String(clean)
+			}
 			break
 		}
 	}
@@ -56,5 +59,12 @@ func (c *rawColumn) clean() (entities bool) {
 		c.codes[row] = renamed[code]
 	}
 	c.texts, c.native = merged.texts, merged.native
+	return entities
+}
+
+func (g *grid) clean() (entities bool) {
+	for _, c := range g.columns {
+		entities = c != nil && c.clean() || entities
+	}
 	return entities
 }

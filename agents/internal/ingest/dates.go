@@ -3,7 +3,11 @@ package ingest
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/moot/moot/agents/internal/sheet"
 )
@@ -13,6 +17,7 @@ const defaultFirstYear = 1950
 var (
 	orders     = [3]string{DayFirst, MonthFirst, YearFirst}
 	orderNames = map[string]string{DayFirst: "day", MonthFirst: "month", YearFirst: "year"}
+	timeHeader = regexp.MustCompile(`(?i)(^|[ _])(date|datum|fecha|timestamp|created|updated|joined)($|[ _])|[a-z]_at$|(?-i:[a-z]Date$)`)
 	dateHeader = regexp.MustCompile(`(?i)date|datum|fecha|(^|[ _])(day|dt|dob|born|created|updated)($|[ _])`)
 )
 
@@ -124,6 +129,10 @@ func (t *typing) asDates(file *habits, report *Report) *sheet.Column {
 		}
 		s, ok := parseStamp(text)
 		at, valid := s.unix(order, firstYear)
+		if serial, counted := countedTime(text); counted && !(ok && valid) && t.use.Type != "" && t.numbers.rows > d.rows {
+			c.Times[code] = serial
+			continue
+		}
 		if !ok || !valid {
 			c.Cells[code] = sheet.Odd
 			continue
@@ -164,4 +173,28 @@ func (t *typing) asDates(file *habits, report *Report) *sheet.Column {
 		report.note(c.Name, "a month without a day counts as its first day, in %s", countOf(d.monthsOnly, "cell"))
 	}
 	return c
+}
+
+// countedTime reads a spreadsheet's count of days, or Unix seconds or milliseconds.
+func countedTime(text string) (int64, bool) {
+	const daysTo1970 = 25569
+	switch digits := leadingDigits(text); {
+	case digits == 5:
+		days, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+		return int64(math.Round((days - daysTo1970) * secondsADay)), err == nil && days < 1e5
+	case digits == len(text) && (digits == 9 || digits == 10):
+		return int64(atoi(text)), true
+	case digits == len(text) && digits == 13:
+		return int64(atoi(text[:10])), true
+	}
+	return 0, false
+}
+
+// mayCountTime reports a column of numbers that its name and its values show to be likely dates.
+func (t *typing) mayCountTime() bool {
+	const from, to = -631152000, 2524608000 // 1950 to 2050
+	return timeHeader.MatchString(t.name) && !slices.ContainsFunc(t.texts, func(text string) bool {
+		at, counted := countedTime(text)
+		return text != "" && !isBlankWord(text) && (!counted || at < from || at > to)
+	})
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/moot/moot/internal/tabular"
 )
 
+const guessAfter = 1 << 15
+
 var separatorNames = map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars", ' ': "spaces"}
 
-func (r *reading) scanDelimited(ctx context.Context, file io.Reader) error {
+func (r *reading) scanDelimited(ctx context.Context, file *io.SectionReader) error {
 	rows, err := tabular.NewScanner(file, r.how.Encoding)
 	if err != nil {
 		return err
@@ -46,7 +48,10 @@ func (r *reading) scanDelimited(ctx context.Context, file io.Reader) error {
 			r.widths = append(r.widths, width{uint32(line), len(cells)})
 		}
 		r.tight = r.tight || len(cells) > 1 && cells[1] != "" && cells[1][0] != ' '
-		next = line + 1
+		if next = line + 1; len(r.lines) == guessAfter {
+			read, _ := file.Seek(0, io.SeekCurrent) // it cannot fail
+			r.expected = min(int(file.Size()*guessAfter/read*17/16), MaxCells/max(r.live, 1))
+		}
 	}
 	r.reportDialect(rows, separator)
 	return nil

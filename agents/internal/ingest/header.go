@@ -113,13 +113,13 @@ func (t top) findHeader() (first, rows int) {
 	if len(wide) > 0 {
 		usual = wide[len(wide)*2/3]
 	}
-	first = slices.IndexFunc(widths, func(n int) bool { return n >= usual })
+	first = max(0, slices.IndexFunc(widths, func(n int) bool { return n >= usual }))
 	if first > maxTitleRows {
 		first = max(0, slices.IndexFunc(widths[:maxTitleRows], func(n int) bool { return n >= 2 }))
 	}
 	// Pairs such as "Exported by, Ann" stand apart from the table, and can be as wide.
 	for row := first + 1; row < min(len(t.rows)-1, first+12); row++ {
-		if t.gaps[t.lines[row]] && !t.gaps[t.lines[row+1]] && widths[row] >= usual && widths[row] >= slices.Max(widths[:row]) {
+		if t.gaps[t.lines[row]] && !t.gaps[t.lines[row+1]] && widths[first] > 0 && widths[row] >= usual && widths[row] >= slices.Max(widths[:row]) {
 			if same, other := t.compare(row); same == 0 && other > 0 && !slices.Equal(t.rows[row], t.rows[first]) && t.isPreamble(first, row) {
 				first = row
 			}
@@ -185,12 +185,15 @@ func (t top) continues(first int) bool {
 		return false
 	}
 	same, other := t.compare(first + 1)
+	if isUnits(t.rows[first+1]) && same == 0 && t.isData(first+2) {
+		return true
+	}
 	if same > 0 || other == 0 || slices.Equal(t.rows[first], t.rows[first+1]) {
 		return false
 	}
 	units, unnamed := 0, 0
 	for column, cell := range t.rows[first+1] {
-		if _, ok := unitOf(strings.Trim(cell, "()[]")); ok {
+		if headerUnit(cell) != "" {
 			units++
 		}
 		if above := t.rows[first]; cell != "" && column > 0 && (above[column] == "" || above[column] == above[column-1]) {
@@ -198,6 +201,16 @@ func (t top) continues(first int) bool {
 		}
 	}
 	return units*2 >= other || unnamed > 0 && other > 1
+}
+
+func headerUnit(cell string) string {
+	unit, ok := unitOf(strings.Trim(cell, "()[]"))
+	return either(ok, unit, "")
+}
+
+// isUnits knows a row that has only units, and dashes where there is none.
+func isUnits(cells []string) bool {
+	return !slices.ContainsFunc(filled(cells), func(cell string) bool { return headerUnit(cell) == "" && strings.Trim(cell, "-–()[]") != "" })
 }
 
 // names joins the rows of a header. A cell of an upper row also stands over the empty cells to its right.
@@ -210,6 +223,10 @@ func (t top) names(rows [][]string, line uint32) []string {
 			}
 		}
 		for column, cell := range cells {
+			if i > 0 && names[column] != "" && t.columns[column] != nil && isUnits([]string{cell}) && (isUnits(cells) || len(cell) > 1) {
+				t.columns[column].unit = headerUnit(cell)
+				continue
+			}
 			if cell == "" && column > 0 && i+1 < len(rows) && len(t.merges) == 0 && rows[i+1][column] != "" {
 				cell, cells[column] = cells[column-1], cells[column-1]
 			}

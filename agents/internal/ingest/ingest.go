@@ -111,6 +111,9 @@ func (r *reading) read(ctx context.Context, file *io.SectionReader) (*sheet.Tabl
 		return nil, err
 	}
 	table := r.typed(ctx)
+	if len(table.Columns) == 0 {
+		return nil, errNoCells
+	}
 	if totals := r.findTotals(table); len(totals) > 0 {
 		r.drop(totals)
 		table = r.typed(ctx)
@@ -153,6 +156,7 @@ func FromRows(name string, header []string, rows [][]string) *sheet.Table {
 		}
 	}
 	r.square()
+	r.clean()
 	r.drop([]uint32{1})
 	r.nameColumns(header)
 	table := r.typed(ctx).finish(r)

@@ -14,7 +14,7 @@ import (
 	"github.com/moot/moot/internal/tabular"
 )
 
-var jsonStart = regexp.MustCompile(`^\x{feff}?\s*(\{\s*("|\})|\[\s*(\{|\]\s*$|\[\s*["\d]|"[^"]*"\s*[,\]]|[\d.]+\s*,[^\n]*\]\s*(\n|$)))`)
+var jsonStart = regexp.MustCompile(`^\x{feff}?\s*((//|#|\x60{3}).*\s+)*(\{\s*("|\})|\[\s*(\{|\]\s*$|\[\s*["\d]|"[^"]*"\s*[,\]]|[\d.]+\s*,[^\n]*\]\s*(\n|$)))`)
 
 const maxDepth = 16
 
@@ -29,35 +29,6 @@ type jsonRows struct {
 	counted bool // objects share a line, so each is numbered as if it had its own
 }
 
-// lineCounter knows the line of an offset in what was read through it, as long as the offsets grow.
-type lineCounter struct {
-	in     io.Reader
-	read   int64
-	ends   []int64
-	passed int
-}
-
-func (l *lineCounter) Read(p []byte) (int, error) {
-	n, err := l.in.Read(p[:min(len(p), 64<<10)])
-	for at := 0; ; {
-		next := bytes.IndexByte(p[at:n], '\n')
-		if next < 0 {
-			break
-		}
-		l.ends = append(l.ends, l.read+int64(at+next))
-		at += next + 1
-	}
-	l.read += int64(n)
-	return n, err
-}
-
-func (l *lineCounter) lineAt(offset int64) int {
-	for len(l.ends) > 0 && l.ends[0] < offset {
-		l.ends, l.passed = l.ends[1:], l.passed+1
-	}
-	return l.passed + 1
-}
-
 func (r *reading) scanJSON(ctx context.Context, file io.Reader) error {
 	text, encoding, err := tabular.Text(file, r.how.Encoding)
 	if err != nil {
@@ -67,7 +38,7 @@ func (r *reading) scanJSON(ctx context.Context, file io.Reader) error {
 	if mark, _, err := buffered.ReadRune(); err == nil && mark != '\ufeff' {
 		_ = buffered.UnreadRune() // it was just read
 	}
-	lines := &lineCounter{in: buffered}
+	lines := &lineCounter{in: &looseJSON{in: buffered}}
 	j := &jsonRows{reading: r, keys: map[string]int{}, in: jsontext.NewDecoder(lines, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 	r.named, r.comma, r.Options.Encoding = true, true, encoding
 	for err == nil {

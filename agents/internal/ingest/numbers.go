@@ -109,8 +109,8 @@ func either[T any](first bool, a, b T) T {
 	return b
 }
 
-// unit picks the unit whose cells are numbers, and says whether cells with none are too.
-func (t *typing) unit() (key string, bare bool) {
+// countedUnit picks the unit whose cells are numbers, and says whether cells with none are too.
+func (t *typing) countedUnit() (key string, bare bool) {
 	s := &t.numbers
 	plain := s.rows
 	for _, k := range slices.Sorted(maps.Keys(s.units)) {
@@ -132,8 +132,8 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 	s, c := &t.numbers, t.column()
 	mark, sure := t.decimalMark(file)
 	mark = cmp.Or(t.use.Decimal, mark)
-	key, bare := t.unit()
-	c.Unit, c.Numbers = cmp.Or(t.use.Unit, s.spelling[key]), make([]apd.Decimal, len(c.Texts))
+	key, bare := t.countedUnit()
+	c.Unit, c.Numbers = cmp.Or(t.use.Unit, s.spelling[key], t.unit), make([]apd.Decimal, len(c.Texts))
 	otherUnits := 0
 	for code, text := range c.Texts {
 		if c.Cells[code] == sheet.Empty {
@@ -158,7 +158,7 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 	case !sure && t.given.Decimal == "":
 		example := either(s.openComma > s.openPoint, ",", ".")
 		report.doubt(c, fmt.Sprintf("a number written like 1%s234 may have a decimal mark or a thousands separator, and is read as %s",
-			example, either(example == mark, "a little over one", "over a thousand")), "decimal", mark, thousands)
+			example, either(example == mark, "a little over one", "over a thousand")), "decimal_mark", mark, thousands)
 	case mark == "," && s.commas+s.openComma+s.openPoint > 0:
 		report.note(c.Name, "the comma is the decimal mark, and a point separates thousands")
 	case s.openComma > 0:
@@ -174,6 +174,9 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 		}
 	} else if key != "" {
 		report.note(c.Name, "its numbers are in %s", c.Unit)
+	}
+	if t.given.Type == "" && t.mayCountTime() {
+		report.doubt(c, "its numbers may be dates, as a spreadsheet counts days or Unix counts seconds", "type", "number", "date")
 	}
 	if s.remarks > 0 {
 		report.note(c.Name, "a footnote mark, a bracket or the end of an ordinal is ignored after the number in %s", countOf(s.remarks, "cell"))

@@ -92,6 +92,9 @@ func (n *numeral) cutPrefix(text string) (rest string, signed, ok bool) {
 			rest, signed, n.negative = rest[size:], true, r != '+'
 		default:
 			end := strings.IndexAny(rest, "0123456789-+−( \u00a0\u202f")
+			if end > 1 && rest[end-1] == '.' && !isCurrency(rest[:end]) { // $.50
+				end--
+			}
 			if end <= 0 || n.unit != "" || !isCurrency(rest[:end]) && rest[:end] != "%" {
 				return "", false, false
 			}

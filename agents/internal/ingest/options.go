@@ -49,7 +49,7 @@ type Options struct {
 	SkipLines []uint32 `json:"skip_lines,omitempty"`
 	KeepLines []uint32 `json:"keep_lines,omitempty"`
 	// Decimal and DateOrder hold for the columns that do not have their own.
-	Decimal   string          `json:"decimal,omitempty"`
+	Decimal   string          `json:"decimal_mark,omitempty"`
 	DateOrder string          `json:"date_order,omitempty"`
 	Columns   []ColumnOptions `json:"columns,omitempty"`
 
@@ -63,7 +63,7 @@ type ColumnOptions struct {
 	Name    string               `json:"name"`
 	Type    contracts.ColumnType `json:"type,omitempty"`
 	Unit    string               `json:"unit,omitempty"`
-	Decimal string               `json:"decimal,omitempty"` // "." or ","
+	Decimal string               `json:"decimal_mark,omitempty"` // "." or ","
 	// DateOrder is DayFirst, MonthFirst or YearFirst.
 	DateOrder string `json:"date_order,omitempty"`
 	// FirstYear starts the hundred years in which a year of two digits falls.
@@ -107,7 +107,7 @@ func (o Options) Check() error {
 	oneOf("long_rows", o.LongRows, Keep, Drop)
 	for _, c := range append([]ColumnOptions{{Decimal: o.Decimal, DateOrder: o.DateOrder}}, o.Columns...) {
 		oneOf("type", string(c.Type), string(contracts.ColumnText), string(contracts.ColumnNumber), string(contracts.ColumnDate))
-		oneOf("decimal", c.Decimal, ".", ",")
+		oneOf("decimal_mark", c.Decimal, ".", ",")
 		oneOf("date_order", c.DateOrder, DayFirst, MonthFirst, YearFirst)
 		oneOf("zone", c.Zone, AsWritten, UTC)
 		if c.FirstYear < 0 || c.FirstYear > 9900 {

@@ -63,7 +63,7 @@ func (r *reading) findTotals(d draft) (totals []uint32) {
 		return nil
 	}
 	a := newAudit(d.Table)
-	var unchecked, doubted, kept []uint32
+	var unchecked, guessed, doubted, kept []uint32
 	// A total sums the rows since one of the last few totals, or all.
 	starts := []int{-1}
 	for i, row := range a.rows {
@@ -83,10 +83,12 @@ func (r *reading) findTotals(d draft) (totals []uint32) {
 				starts = slices.Delete(starts, 1, 2)
 			}
 		case claim == noClaim || claim == meanWord && !(last && len(totals) > 0):
+		case claim == totalWord && last && bare && !near && numbers > 0 && r.how.Totals == "":
+			totals, guessed = append(totals, line), append(guessed, line)
 		case claim == meanWord || claim == certain && numbers > 0 && (bare || last) || claim == totalWord && last && (bare || near) ||
 			claim == hint && near && len(totals) > 0 || claim >= totalWord && r.how.Totals == Drop:
 			totals, unchecked = append(totals, line), append(unchecked, line)
-		case claim >= totalWord && numbers > 0 && (last || bare || claim == certain), claim == hint && numbers > 0 && (bare || near):
+		case claim >= totalWord && numbers > 0 && (last || bare || claim == certain), claim == hint && numbers > 0 && (near || bare && last):
 			doubted = append(doubted, line)
 		case claim == totalWord:
 			kept = append(kept, line)
@@ -107,6 +109,9 @@ func (r *reading) findTotals(d draft) (totals []uint32) {
 	}
 	if len(kept) > 0 {
 		r.note("", "read as data, since it is labelled like a total and is not the sum of other rows: %s", listLines(kept))
+	}
+	if len(guessed) > 0 {
+		r.doubtRows("what is labelled as a total on "+listLines(guessed)+" is left out, though it is not the sum of the other rows", "totals", Drop, Keep)
 	}
 	if len(doubted) > 0 {
 		r.doubtRows("what is labelled as a total on "+listLines(doubted)+" is not the sum of other rows, and is counted as data", "totals", Keep, Drop)

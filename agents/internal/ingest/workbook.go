@@ -71,7 +71,7 @@ func (r *reading) scanWorkbook(ctx context.Context, file *io.SectionReader) (err
 		for i, name := range others {
 			others[i] = fmt.Sprintf("%q%s", name, either(hidden[name], " (hidden)", ""))
 		}
-		r.note("", "not read: %s; to read another sheet, upload the file again with the option sheet", strings.Join(others[:min(len(others), 20)], ", "))
+		r.note("", "not read: %s; the option sheet picks another", strings.Join(others[:min(len(others), 20)], ", "))
 	}
 	if len(best.hiddenRows) > 0 {
 		r.note("", "rows that are hidden or filtered out are read too: %s", listLines(best.hiddenRows))
