@@ -104,9 +104,6 @@ var labels = map[string]string{
 
 func doubtOf(table string, d ingest.Doubt) Doubt {
 	out := Doubt{Table: table, Column: d.Column, Question: d.Text, Field: d.Option}
-	if d.Option == "decimal" {
-		out.Field = "decimal_mark"
-	}
 	for _, choice := range d.Choices {
 		edit := contracts.EditStructure{Table: table, Column: d.Column}
 		switch out.Field {

@@ -121,6 +121,7 @@ var files = []struct{ name, file, want, doubts string }{
 	{"a total without a label", "name,n\nAnn,1\nBob,2\n,3\n", pair, ""},
 	{"a total of one row", "name,n\nAnn,1\nTotal,1\n", "name: 'Ann' | n: 1", ""},
 	{"subtotals", "area,n\nN,1\nN,2\nN Total,3\nS,4\nS Total,4\nGrand Total,7\n", "area: 'N' 'N' 'S' | n: 1 2 4", ""},
+	{"a subtotal that is off", "k,n\na,1\nb,2\nTotal for east:,3\nc,4\nd,5\nTotal for west:,8\ne,1\n", "k: 'a' 'b' 'c' 'd' 'e' | n: 1 2 4 5 1", ""},
 	{"a total in each group", "y,sex,n\n2023,Total,3\n2023,f,1\n2023,m,2\n2024,Total,9\n2024,f,4\n2024,m,5\n", "y: 2023 2023 2024 2024 | sex: 'f' 'm' 'f' 'm' | n: 1 2 4 5", ""},
 	{"the company Total", "firm,n\nShell,9\nTotal,7\nBP,5\n", "firm: 'Shell' 'Total' 'BP' | n: 9 7 5", ""},
 	{"the company Total, last", "firm,n\nShell,9\nBP,5\nTotal,7\n", "firm: 'Shell' 'BP' 'Total' | n: 9 5 7", "totals"},

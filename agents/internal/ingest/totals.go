@@ -20,7 +20,7 @@ const (
 const totalWords = `(totals?|totale|totaal|totalt|totaux|totales|sum|summe|suma|soma|somme|gesamt|insgesamt|razem|итого|всего|合計|合计|总计)`
 
 var (
-	certainLabel = regexp.MustCompile(`(?i)^(grand[ -]?totals?|sub[ -]?totals?|sous-total|total général|total general|gesamtsumme|gesamtergebnis|zwischensumme|` + totalWords + ` ?:):?$`)
+	certainLabel = regexp.MustCompile(`(?i)^(grand[ -]?totals?|sub[ -]?totals?|sous-total|total général|total general|gesamtsumme|gesamtergebnis|zwischensumme|` + totalWords + `( .*)?:):?$`)
 	totalLabel   = regexp.MustCompile(`(?i)^` + totalWords + `( \(.*\))?$`)
 	hintLabel    = regexp.MustCompile(`(?i)^((grand |sub-?)?` + totalWords + `[ :,(].*|.*[ (](sub-?)?` + totalWords + `[):]?|all( .*)?|overall|world|combined|career)$`)
 	meanLabel    = regexp.MustCompile(`(?i)^(average|avg\.?|mean|durchschnitt|mittelwert|moyenne):?$`)
@@ -85,7 +85,7 @@ func (r *reading) findTotals(d draft) (totals []uint32) {
 		case claim == noClaim || claim == meanWord && !(last && len(totals) > 0):
 		case claim == totalWord && last && bare && !near && numbers > 0 && r.how.Totals == "":
 			totals, guessed = append(totals, line), append(guessed, line)
-		case claim == meanWord || claim == certain && numbers > 0 && (bare || last) || claim == totalWord && last && (bare || near) ||
+		case claim == meanWord || claim == certain && numbers > 0 && (bare || last || len(totals) > 0) || claim == totalWord && last && (bare || near) ||
 			claim == hint && near && len(totals) > 0 || claim >= totalWord && r.how.Totals == Drop:
 			totals, unchecked = append(totals, line), append(unchecked, line)
 		case claim >= totalWord && numbers > 0 && (last || bare || claim == certain), claim == hint && numbers > 0 && (near || bare && last):
