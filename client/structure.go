@@ -6,6 +6,11 @@ import (
 	"github.com/moot/moot/contracts"
 )
 
+// StructureGet shows how a table is read now, with the tier of each column and join.
+func (c *Client) StructureGet(ctx context.Context, in contracts.GetStructure, opts ...Option) (contracts.Structure, error) {
+	return Do(ctx, c, contracts.StructureGet, in, opts...)
+}
+
 // StructureEdit changes how a column or a file is read, or adds or removes a join.
 // An edit that the data does not bear out is no error: its result is failed.
 func (c *Client) StructureEdit(ctx context.Context, in contracts.EditStructure, opts ...Option) (contracts.OneResult, error) {

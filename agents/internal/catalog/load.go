@@ -67,6 +67,7 @@ func (v *View) Load(ctx context.Context, names []string, edits ...contracts.Edit
 			l.Links = append(l.Links, link)
 		}
 	}
+	l.Concepts = slices.DeleteFunc(slices.Clone(v.Concepts), func(c sheet.Concept) bool { return l.Table(c.Table) == nil })
 	return l, nil
 }
 

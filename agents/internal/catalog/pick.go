@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/moot/moot/agents/internal/sheet"
 )
@@ -55,14 +56,19 @@ func (v *View) Pick(text string, scope ...string) (names []string) {
 // fit is how well a table's names match a question.
 type fit struct {
 	named bool // every word of the table's name is in it
-	words int  // how many of its words are in the table's name or columns
+	words int  // how many of its words are in the table's name, columns or concepts
 }
 
 func (v *View) rank(words []string) (fits map[string]fit, ranked []string) {
 	fits, words = map[string]fit{}, slices.Compact(slices.Sorted(slices.Values(words)))
+	meant := map[string][]string{}
+	for _, concept := range v.Concepts {
+		meant[concept.Table] = append(meant[concept.Table], sheet.Words(strings.Join(concept.Names, " "))...)
+	}
 	for _, t := range v.Tables {
 		own := sheet.Words(t.Name)
 		f := fit{named: len(own) > 0 && !slices.ContainsFunc(own, func(word string) bool { return !slices.Contains(words, word) })}
+		own = append(own, meant[t.Name]...)
 		for _, c := range t.Columns {
 			own = append(own, sheet.Words(c.Name)...)
 		}

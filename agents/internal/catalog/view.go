@@ -18,6 +18,7 @@ type View struct {
 	// Withheld are the tables that the task could use if people trusted their structure.
 	Withheld []Withheld
 	Links    []sheet.Link
+	Concepts []sheet.Concept
 
 	catalog *Catalog
 	client  *client.Client
@@ -57,7 +58,17 @@ func (c *Catalog) Open(ctx context.Context, cl *client.Client) (*View, error) {
 			v.Links = append(v.Links, sheet.Link{Table: j.Table, Column: j.Column, ToTable: j.ToTable, ToColumn: j.ToColumn, Key: join.Key})
 		}
 	}
-	return v, nil
+	if c.Meanings == nil {
+		return v, nil
+	}
+	concepts, err := c.Meanings(ctx, cl)
+	for _, concept := range concepts {
+		if concept.Says.Key = concept.Key; concept.Usable && v.Table(concept.Says.Table) != nil {
+			v.Concepts = append(v.Concepts, concept.Says)
+			v.items.Put(concept.KnowledgeItem)
+		}
+	}
+	return v, err
 }
 
 // ListTables gives the newest version of each table that the client may see, by name.
