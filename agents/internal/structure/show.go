@@ -17,7 +17,9 @@ func (a Agent) Show(ctx context.Context, c *client.Client, table string) (*contr
 	}
 	item := w.items.All[contracts.TableKey(table)]
 	// Of a table that answers may not use yet, a person sees what confirming would bring in.
-	heed := func(column contracts.KnowledgeItem) bool { return column.Usable || !item.Usable && catalog.Stands(column) }
+	heed := func(column contracts.KnowledgeItem) bool {
+		return column.Usable || !item.Usable && catalog.Stands(column)
+	}
 	s, err := w.study(ctx, w.items.Reading(table, w.table.Version, heed))
 	if unreadable, ok := errors.AsType[*catalog.Unreadable](err); ok {
 		return nil, contracts.ErrConflict.Errorf("the file cannot be read as the knowledge about it says (%s): edit or revert %q", unreadable.Reason, item.Key)

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/moot/moot/client"
+	"github.com/moot/moot/contracts"
+)
+
+func (a *app) structure() *cobra.Command {
+	show := operation(a, contracts.StructureGet, verb{"show TABLE", "table", "moot structure show orders"}, a.showStructure)
+	show.Aliases = []string{"get"}
+	return group("structure", "See, correct and confirm how tables are read and joined", "moot structure show orders\nmoot structure confirm orders",
+		show,
+		a.decision(contracts.StructureEdit.Operation, verb{"edit TABLE [COLUMN]", "table column", `
+moot structure edit orders placed --day-first
+moot structure edit orders weight --unit kg --empty=-999,NA
+moot structure edit orders buyer --to-table customers --to-column id
+moot structure edit orders --header-line 3`}),
+		a.decision(contracts.StructureConfirm.Operation, verb{"confirm TABLE [COLUMN]", "table column", `
+moot structure confirm orders
+moot structure confirm orders customer_id --to-table customers --to-column id`}),
+	)
+}
+
+// decision makes a command that fails when the agent refuses, also with --json.
+func (a *app) decision(op *contracts.Operation, v verb) *cobra.Command {
+	call := a.define(op, v)
+	call.RunE = func(_ *cobra.Command, args []string) error {
+		if err := call.prepare(args); err != nil {
+			return err
+		}
+		input, _, err := call.input.encode()
+		if err != nil {
+			return err
+		}
+		return a.connected(call.Command, func(ctx context.Context, c *client.Client) error {
+			output, err := c.Call(ctx, op.Name(), input, call.write.options()...)
+			if err != nil {
+				return err
+			}
+			var out contracts.OneResult
+			if err := errors.Join(json.Unmarshal(output, &out), present(a, output, a.showDecision)); err != nil {
+				return err
+			}
+			if out.Result.ResultStatus != contracts.ResultOK {
+				return exitError{exitTaskFailed, errors.New(out.Result.Reason)}
+			}
+			return nil
+		})
+	}
+	return a.asClient(a.withJSON(call.Command))
+}
+
+func (a *app) showDecision(out contracts.OneResult) {
+	var outcome contracts.StructureOutcome
+	if out.Result.ResultStatus != contracts.ResultOK || json.Unmarshal(out.Result.ResultPayload, &outcome) != nil {
+		return
+	}
+	table(a, "KEY VERSION TIER", func(k contracts.KnowledgeTier) []string { return []string{k.Key, count(k.Version), string(k.Tier)} })(
+		contracts.Page[contracts.KnowledgeTier]{Items: outcome.Items})
+	for _, note := range out.Result.UserNotesList {
+		a.screen.Line("note: %s", note)
+	}
+}
+
+func (a *app) showStructure(s contracts.Structure) {
+	a.screen.Fields("table", s.Table, "version", count(s.Version), "rows", fmt.Sprint(s.Rows), "item", s.Item.Key, "tier", string(s.Item.Tier), "usable", yesNo(s.Item.Usable))
+	a.screen.Line("")
+	table(a, "COLUMN TYPE UNIT READ_AS ROLE KEY EMPTY DISTINCT TIER", func(c contracts.KnownColumn) []string {
+		how := []string{c.DateOrder, map[string]string{".": "1.5", ",": "1,5"}[c.DecimalMark]}
+		for _, text := range c.EmptyTexts {
+			how = append(how, " "+strconv.Quote(text)+"=empty")
+		}
+		return []string{
+			c.Name, string(c.Type), c.Unit, strings.TrimSpace(strings.Join(how, "")), string(c.Role), yesNo(c.Key),
+			fmt.Sprint(c.Empty), fmt.Sprint(c.Distinct), string(c.Item.Tier),
+		}
+	})(contracts.Page[contracts.KnownColumn]{Items: s.Columns})
+	if len(s.Joins) > 0 {
+		a.screen.Line("")
+		table(a, "TABLE COLUMN TO_TABLE TO_COLUMN TIER", func(j contracts.KnownJoin) []string {
+			return []string{j.Table, j.Column, j.ToTable, j.ToColumn, string(j.Item.Tier)}
+		})(contracts.Page[contracts.KnownJoin]{Items: s.Joins})
+	}
+	a.showRemarks(s.Notes, s.Doubts)
+}
