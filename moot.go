@@ -71,7 +71,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 		Invite: cfg.Invite, Peers: cfg.Peers, Secret: cfg.Secret, OwnerToken: cfg.OwnerToken,
 		Replica: cfg.Replica, NoAgents: cfg.NoAgents, Labels: cfg.Labels, Capacity: cfg.Capacity, TLSNames: cfg.TLSNames, VotePolicy: cfg.VotePolicy,
 		API: bound.AddrPort(), APIPlain: cfg.HTTPPlain, PublicURL: cfg.PublicURL, LibraryMetrics: cfg.LibraryMetrics, Tracing: cfg.Tracing,
-		Release: Version(), Logger: logger, Clock: cfg.Clock, DiskReserve: cfg.DiskReserve, Evidence: tables.Evidence,
+		Release: Version(), Logger: logger, Clock: cfg.Clock, DiskReserve: cfg.DiskReserve, Tables: tables,
 	})
 	if err != nil {
 		return nil, errors.Join(err, port.Close())

@@ -36,7 +36,7 @@ type Config struct {
 	VotePolicy                 string
 	TLSNames                   []string
 	LibraryMetrics, Tracing    bool
-	Evidence                   EvidenceSource
+	Tables                     Tables
 	DiskReserve                uint64
 
 	// API is where the HTTP API listens, and APIPlain that it needs no TLS.

@@ -5,12 +5,13 @@ import (
 
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/dialogue"
+	"github.com/moot/moot/agents/internal/structure"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
 
 // Tables are the parsed tables of one node. They serve its agents, and its calls
-// for evidence, which a node without agents answers too.
+// for evidence and structure, which a node without agents answers too.
 type Tables struct {
 	catalog  *catalog.Catalog
 	evidence *dialogue.Evidence
@@ -25,6 +26,11 @@ func NewTables() *Tables {
 // Evidence serves evidence.get with what caller may read.
 func (t *Tables) Evidence(ctx context.Context, caller contracts.Caller, domain string, in contracts.GetEvidence) (*contracts.Page[contracts.SourceRow], error) {
 	return t.evidence.Page(ctx, client.New(caller, domain), in)
+}
+
+// Structure serves structure.get with what caller may read.
+func (t *Tables) Structure(ctx context.Context, caller contracts.Caller, domain string, in contracts.GetStructure) (*contracts.Structure, error) {
+	return structure.Agent{Catalog: t.catalog}.Show(ctx, client.New(caller, domain), in.Table)
 }
 
 // Close ends the parsing that is under way, and waits for that.

@@ -62,13 +62,17 @@ func (a *app) showTable(out contracts.OneTable) {
 	a.screen.Line("")
 	table(a, "COLUMN TYPE UNIT", func(c contracts.TableColumn) []string { return []string{c.Name, string(c.Type), c.Unit} })(
 		contracts.Page[contracts.TableColumn]{Items: t.Columns})
-	if len(t.Notes)+len(t.Doubts) > 0 {
+	a.showRemarks(t.Notes, t.Doubts)
+}
+
+func (a *app) showRemarks(notes, doubts []string) {
+	if len(notes)+len(doubts) > 0 {
 		a.screen.Line("")
 	}
-	for _, note := range t.Notes {
+	for _, note := range notes {
 		a.screen.Line("note: %s", note)
 	}
-	for _, doubt := range t.Doubts {
+	for _, doubt := range doubts {
 		a.screen.Line("doubt: %s", doubt)
 	}
 }

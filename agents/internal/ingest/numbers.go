@@ -134,6 +134,9 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 	mark = cmp.Or(t.use.Decimal, mark)
 	key, bare := t.countedUnit()
 	c.Unit, c.Numbers = cmp.Or(t.use.Unit, s.spelling[key], t.unit), make([]apd.Decimal, len(c.Texts))
+	if key != "" && !spells(c.Unit, key) {
+		c.OtherUnit = s.spelling[key]
+	}
 	otherUnits := 0
 	for code, text := range c.Texts {
 		if c.Cells[code] == sheet.Empty {

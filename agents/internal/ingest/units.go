@@ -62,6 +62,11 @@ func unitKey(unit string) string {
 	return unit
 }
 
+// spells reports a unit that has a key, or that says which currency a shared sign means, as CAD does for $.
+func spells(unit, key string) bool {
+	return unitKey(unit) == key || (key == "$" || key == "¥" || key == "kr") && currencies[unit] && sameUnits[unit] == ""
+}
+
 // scaleOf gives the power of ten that a word stands for. A letter counts only with money: 5m is otherwise a length.
 func scaleOf(word string, money bool) int32 {
 	switch word = strings.ToLower(word); {

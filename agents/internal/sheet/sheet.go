@@ -49,6 +49,8 @@ type Column struct {
 	Type contracts.ColumnType
 	// Unit is such as "$", "%" or "kg". A cell of 12% has the number 12.
 	Unit string
+	// OtherUnit is the unit that the cells are written in, if a person's word makes Unit another.
+	OtherUnit string
 	// Unsure says why the column's values are a guess, such as the order of day
 	// and month. An answer that rests on them must say so.
 	Unsure string

@@ -93,7 +93,8 @@ func (w *work) reportContradictions(ctx context.Context, s *study) error {
 	for i, p := range s.profile {
 		given := s.how.Column(p.Name)
 		repeats := given.Key != nil && *given.Key && !p.Key
-		if !repeats && (p.Odd == 0 || given.Type == "") && !w.againstHints(given) {
+		denied := s.Table.Columns[i].OtherUnit != "" || w.againstHints(given)
+		if !repeats && !denied && (p.Odd == 0 || given.Type == "") {
 			continue
 		}
 		if free == nil {
@@ -113,7 +114,7 @@ func (w *work) reportContradictions(ctx context.Context, s *study) error {
 			continue
 		case repeats:
 			detail = fmt.Sprintf("it is confirmed as a key, but in version %d it does not name each row once", w.table.Version)
-		case free.profile[at].Odd < p.Odd || w.againstHints(given):
+		case denied || free.profile[at].Odd < p.Odd:
 			detail = fmt.Sprintf("it is confirmed as %s and read so, but version %d has it as %s", inWords(s.Columns[i]), w.table.Version, inWords(free.Columns[at]))
 		default:
 			continue

@@ -87,6 +87,10 @@ func (w *work) editColumn(ctx context.Context, in *contracts.EditStructure) erro
 	if old < 0 {
 		return noColumn(was.Table, in.Column)
 	}
+	// Cells that a wrong mark or order spoils must not just turn the column into text.
+	if kind, r := was.profile[old].Type, in.OfColumn(); in.Type == "" && kind != contracts.ColumnText && (r.DecimalMark != "" || r.DateOrder != "") {
+		in.Type = kind
+	}
 	now, err := w.study(ctx, was.how.With(in))
 	if err != nil {
 		return err
@@ -119,6 +123,8 @@ func checkColumn(in *contracts.EditStructure, was contracts.ColumnProfile, s *st
 		return refuse("column %q is of the type %s, and this edit is about dates: give the type date too", p.Name, p.Type)
 	case r.Key != nil && *r.Key && !p.Key:
 		return refuse("column %q cannot be a key: it has %d different values and %d empty cells in %d rows", p.Name, p.Distinct, p.Empty, s.Table.Rows())
+	case r.Unit != nil && s.Table.Columns[i].OtherUnit != "":
+		return refuse("the cells of column %q are in %s, and a unit converts nothing: upload the file with the numbers in %s", p.Name, s.Table.Columns[i].OtherUnit, p.Unit)
 	case p.Odd == 0:
 		return nil
 	}

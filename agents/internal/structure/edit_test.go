@@ -46,7 +46,7 @@ func anEditThatCannotHoldIsRefused(u user) {
 	for fields, want := range map[string]string{
 		`"column": "note", "type": "number"`:                               "2 of its 2 cells would be lost, the first on line 2",
 		`"column": "placed", "day_first": false`:                           "1 of its 2 cells would be lost",
-		`"column": "price", "unit": "€"`:                                   "cannot be read as a number in €",
+		`"column": "price", "unit": "€"`:                                   "are in $, and a unit converts nothing",
 		`"column": "note", "unit": "kg"`:                                   "only numbers have a unit",
 		`"column": "price", "day_first": true`:                             "is about dates",
 		`"column": "customer_id", "is_key": true`:                          "cannot be a key",
@@ -63,6 +63,9 @@ func anEditThatCannotHoldIsRefused(u user) {
 	}
 	u.contains(u.try("confirm", `"version": 1`), "is at version 2")
 	u.equal("items", len(must(catalog.ReadItems(u.t.Context(), u.Client))(u.t).All), before)
+	u.do("edit", `"column": "price", "unit": "CAD"`)
+	u.upload("orders", "order_id,customer_id,placed,price,note\n1,1,31/01/2030,€1.50,x\n")
+	u.contains(u.column("price").Unsure, "version 3 has it as a number in €")
 }
 
 func aPlainTaskEditsToo(u user) {
