@@ -108,16 +108,30 @@ func (in *EditStructure) checkValues() error {
 		return ErrInvalid.Errorf("header_line is %d: count lines from 1, or give -1 for no header", in.HeaderLine)
 	case in.DayFirst != nil && in.DateOrder != "":
 		return ErrInvalid.Errorf("day_first and date_order are both given: keep one")
+	case in.SkipLines != nil && len(in.SkipLines) == 0, in.KeepLines != nil && len(in.KeepLines) == 0:
+		return ErrInvalid.Errorf("skip_lines or keep_lines is empty: give lines, or take the earlier edit back with knowledge.revert")
 	case slices.ContainsFunc(slices.Concat(in.SkipLines, in.KeepLines), func(line int) bool { return line < 1 || line > math.MaxInt32 }):
 		return ErrInvalid.Errorf("skip_lines or keep_lines has a line that no file has: count lines from 1")
 	}
 	return cmp.Or(
 		checkChoice("type", cmp.Or(in.Type, ColumnText), ColumnText, ColumnNumber, ColumnDate),
 		checkChoice("decimal_mark", cmp.Or(in.DecimalMark, "."), ".", ","),
-		optionalName("unit", *cmp.Or(in.Unit, new(""))), checkNames("empty", &in.Empty, MaxEmptyTexts),
+		optionalName("unit", *cmp.Or(in.Unit, new(""))), in.checkEmpty(),
 		checkChoice("date_order", cmp.Or(in.DateOrder, "dmy"), "dmy", "mdy", "ymd"), checkChoice("zone", cmp.Or(in.Zone, "utc"), "written", "utc"),
 		checkChoice("totals", cmp.Or(in.Totals, "keep"), "keep", "drop"), checkChoice("long_rows", cmp.Or(in.LongRows, "keep"), "keep", "drop"),
 	)
+}
+
+// checkEmpty spells an empty list as [""], since the log does not tell it from none.
+func (in *EditStructure) checkEmpty() error {
+	if in.Empty == nil {
+		return nil
+	}
+	if in.Empty = slices.DeleteFunc(in.Empty, func(text string) bool { return text == "" }); len(in.Empty) == 0 {
+		in.Empty = []string{""}
+		return nil
+	}
+	return checkNames("empty", &in.Empty, MaxEmptyTexts)
 }
 
 func checkJoin(j Join) error {
