@@ -121,6 +121,11 @@ func (t *tour) call(want int, name, format string, args ...any) (out struct {
 func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t := newTour(test)
 	t.call(200, "task.list", `{}`)
+	t.send(http.MethodPut, "/v1/default/table.upload?name=towns", "town,size\nOslo,1.5\nBergen,2\n")
+	t.send(http.MethodPut, "/v1/default/table.upload?name=visits", "town,day\nOslo,01/02/2030\nOslo,03/04/2030\n")
+	t.call(200, "structure.edit", `{"table":"visits","column":"day","day_first":true,"empty":["never"]}`)
+	t.call(200, "structure.confirm", `{"table":"visits"}`)
+	t.call(200, "structure.get", `{"table":"visits"}`)
 	t.call(200, "task.submit", `{"request_type":"a","request_id":"1","deadline":"1h","requester":{"internal_user_id":"owner"}}`)
 	t.call(200, "task.submit", `{"request_type":"a","request_id":"2","request_payload":[1],"depends_on":["1"]}`)
 	fence := t.call(200, "task.claim", `{"types":["a"],"lease":600}`).Tasks[0].Fence

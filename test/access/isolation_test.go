@@ -76,8 +76,8 @@ var reads = map[string]string{
 	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`, "proposal.get": `{"id": "$proposal"}`,
 	"knowledge.get": `{"key": "x"}`, "knowledge.history": `{"key": "x"}`, "knowledge.search": `{"query": "x"}`, "conflict.get": `{"id": "$conflict"}`,
 	"question.get": `{"request_id": "asked"}`, "evidence.get": `{"request_id": "asked"}`,
-	"task.biddable": `{"types": ["heavy"]}`,
-	"event.stream":  `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
+	"task.biddable": `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`,
+	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 
 func TestNothingOfOneDomainShowsInAnother(t *testing.T) {
