@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/moot/moot/agents/internal/calculator"
 	"github.com/moot/moot/agents/internal/sheet"
 )
 
@@ -41,6 +42,10 @@ func try(catalog *sheet.Catalog, table *sheet.Table, turns []string, chosen map[
 		f = p.followedBy(f, next)
 	}
 	plan := p.plan(f)
+	if err := calculator.Check(catalog, &plan); err != nil {
+		p.decline("%s", faulty)
+	}
+	p.refuseEmpty(&plan)
 	a.Reading = Reading{Plan: &plan, Slots: &Slots{Table: table.Name, Turns: turns, Chosen: chosen}, Keys: p.keys, Notes: p.notes, Known: p.known}
 	return a
 }

@@ -95,7 +95,7 @@ func (p *parser) readComparisons() {
 			for at < len(p.items) && !p.items[at].after("than") {
 				at++
 			}
-			if at == len(p.items) || p.contrasts(i, at) {
+			if at == len(p.items) || p.contrasts(at) {
 				continue
 			}
 			if k := slices.IndexFunc(p.items[i+1:at], func(it *item) bool { return it.kind == isTerm || it.kind == isMeasure || it.kind == isRows }); k >= 0 {
@@ -105,7 +105,21 @@ func (p *parser) readComparisons() {
 		if p.items.at(at).kind == isRows && p.items.at(at+1).kind == isCondition {
 			p.items.skip(at)
 		}
+		if subject == nil && p.items.at(at).likely(term.quantity) && p.items.at(at+1).kind == isNumber && p.items[at+1].after("of") {
+			subject, at = p.items[at], at+1
+		}
 		operand := p.items.at(at)
+		if d, dated := dateOf(operand); dated && operand.after("than") && operand.after("in on") {
+			t := p.columnFor(operand, d)
+			operand.condition = p.compareDate(operand, t, contracts.OpEqual, d)
+			if operand.kind = isCondition; t.profile().Unique() && (d.Day != 0 || !t.dated()) {
+				operand.condition.rows = 1
+			}
+		}
+		if operand.kind == nothing && word.says("least most") && word.is(english.Compare) && p.items.find(english.Count) >= 0 {
+			p.items.remove(word)
+			continue
+		}
 		if operand.kind == isCondition && word.is(english.Compare) && word.says("after before above below under to of") && !p.items.at(i-1).likely(term.quantity) {
 			continue
 		}
@@ -129,6 +143,11 @@ func (p *parser) readComparisons() {
 		word.kind, word.condition = isCondition, test
 		p.items.remove(append(c.more, operand)...)
 		i = slices.Index(p.items, word)
+		// "At least 1 gold and 1 silver"
+		if next := p.items.at(i + 1); next.kind == isNumber && next.after("and or") && !next.year() && p.items.at(i+2).likely(term.quantity) && len(p.items[i+2].lead) == 0 {
+			p.items = slices.Insert(p.items, i+1, &item{kind: isKeyword, word: english.Keyword{Role: english.Compare, Op: c.op}, text: word.text, lead: next.lead})
+			next.lead = nil
+		}
 	}
 }
 
@@ -142,12 +161,12 @@ type comparison struct {
 }
 
 // contrasts reports whether a comparative sets two named things against each other: "does A have more gold than B".
-func (p *parser) contrasts(i, at int) bool {
+func (p *parser) contrasts(at int) bool {
 	b := p.items[at]
 	if _, dated := dateOf(b); dated {
 		return p.frame.yesNo && len(keep(p.items, func(it *item) bool { _, ok := dateOf(it); return ok })) == 2
 	}
-	return b.kind == isCondition && slices.ContainsFunc(p.items[:at], func(a *item) bool { return a.kind == isCondition && a.condition.on.is(b.condition.on) }) && i >= 0
+	return b.kind == isCondition && slices.ContainsFunc(p.items[:at], func(a *item) bool { return a.kind == isCondition && a.condition.on.is(b.condition.on) })
 }
 
 // leftOf finds what is compared.
@@ -169,7 +188,7 @@ func (p *parser) leftOf(c *comparison, i, at int, last *measure) measure {
 		c.subject = next
 	case measurable(before) && !(dated && p.items[k+1].after("from") && !before.can(term.timed)) &&
 		(!dated || before.can(term.timed) || c.word.rangeEnd == nil || p.inRange(c.operand, before)) && !(p.items[k+1].joined() && last != nil):
-		c.subject, c.stays = before, k == 0 && before.kind == isTerm && !before.verbal() || p.counts(k-1) && before.kind == isTerm && !before.likely(term.quantity)
+		c.subject, c.stays = before, before.kind == isTerm && (before.after("by") && before.likely(term.timed) || p.items.at(k-1).is(english.Each)) || k == 0 && before.kind == isTerm && !before.verbal() || p.counts(k-1) && before.kind == isTerm && !before.likely(term.quantity)
 		if before.kind == isMeasure && dated && !p.inRange(c.operand, before) {
 			c.subject = nil
 		}
@@ -283,7 +302,7 @@ func (p *parser) compare(c *comparison, left measure) condition {
 		} else {
 			right = other.magnitude()
 		}
-	case c.operand.kind == isCondition:
+	case c.operand.kind == isCondition && !c.word.says("until till since"):
 		right = p.valueAt(c, left, c.operand)
 	case c.operand.kind == isMeasure && !aggregated(left.value):
 		right = p.overall(c, c.operand.measure.value)

@@ -159,7 +159,7 @@ func (p *parser) readShare() {
 	}
 	word := p.items[i]
 	whole := p.wholeOf(i)
-	part := p.partOfWhole(i)
+	part := p.partOfWhole(slices.Index(p.items, word))
 	m := measure{name: map[contracts.Operator]string{contracts.OpPercent: "percentage", contracts.OpDivide: "fraction"}[word.word.Op]}
 	switch quantities := keep(p.items, func(it *item) bool { return it.likely(term.quantity) }); {
 	case len(quantities) == 1 && whole.of != nil && whole.value.Op == contracts.OpSum:

@@ -109,7 +109,7 @@ func (p *parser) partOf(t term, part english.Keyword) term {
 		return t.derive("day", contracts.ColumnDate, apply(op, t.value))
 	default:
 		first, last := yearsOf(t)
-		if first == last || part.Dimension == "cycle" || len(keep(p.items, (*item).year)) == 1 && p.items.find(english.Compare, english.Not, english.OrMore) < 0 {
+		if first == last || part.Dimension == "cycle" {
 			return t.derive(string(op), contracts.ColumnNumber, apply(op, t.value))
 		}
 		p.note("Each %s of each year is counted by itself.", op)

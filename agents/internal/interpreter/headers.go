@@ -38,6 +38,9 @@ func headersOf(name string, t term) []header {
 
 func newHeader(name string, t term) header {
 	h := header{term: t, key: english.Key(english.Tokens(name))}
+	if t.column != nil && len(t.column.Unit) > 1 && english.UnitOf(strings.ToLower(t.column.Unit)) == "" && !strings.Contains(name, t.column.Unit) {
+		name += " (" + t.column.Unit + ")"
+	}
 	main, _, _ := strings.Cut(strings.ReplaceAll(name, "[", "("), "(")
 	needed := len(english.NameTokens(main))
 	for i, w := range english.NameTokens(name) {
@@ -74,7 +77,7 @@ func (h header) fit(tokens []english.Token, key string) float64 {
 				best, at, n = f, j, used
 			}
 		}
-		if best == 0 && (english.Among(tokens[i].Word, "of the s") || tokens[i].Word == "/" && i > 0 && i < len(tokens)-1) {
+		if best == 0 && (english.Among(tokens[i].Word, "of the s") || english.Among(tokens[i].Word, "in for") && (last.Word[0] <= '9' || english.UnitOf(last.Word) != "" || strings.Contains(h.term.name, "(")) || tokens[i].Word == "/" && i > 0 && i < len(tokens)-1) {
 			continue
 		} else if best == 0 {
 			return 0
@@ -84,7 +87,14 @@ func (h header) fit(tokens []english.Token, key string) float64 {
 		telling = telling || (role == 0 || role == english.Verb || role == english.Part || role == english.Share) && digits == 0 && len(tokens[i].Word) > 1
 		taken[at], fit, i = true, min(fit, best), i+n-1
 	}
-	return fit * h.coverage(taken, telling, last)
+	coverage := h.coverage(taken, telling, last)
+	if _, _, noun := english.RowNoun(last.Stem); coverage < 1 && fit < named {
+		if noun && fit < 0.81 {
+			return 0
+		}
+		coverage = min(coverage, 0.78)
+	}
+	return fit * coverage
 }
 
 // coverage says how much it matters that some words of the header were not said.
@@ -139,7 +149,7 @@ func (w headerWord) fit(tokens []english.Token) (float64, int) {
 		return 1, 1
 	case t.Stem == w.Stem && (english.VerbForm(t.Word) == english.VerbForm(w.Word) || len(t.Word) < 6):
 		return 0.97, 1
-	case long == w.long && t.Word != "no":
+	case long == w.long && t.Word != "no" && t.Stem != w.Stem:
 		return 0.93, 1
 	case len(t.Stem) > 2 && (english.Root(t.Stem) == english.Root(w.Stem) || w.Stem == t.Stem+"ner" || w.Stem == t.Stem+"n"):
 		return 0.85, 1
@@ -157,7 +167,7 @@ func (s *scope) termsNamed(tokens []english.Token) []term {
 	key := english.Key(tokens)
 	for _, h := range s.headers {
 		t := h.term
-		if t.fit = h.fit(tokens, key); t.fit < 0.5 {
+		if t.fit = h.fit(tokens, key); t.fit < 0.54 {
 			continue
 		}
 		if t.concept != "" {

@@ -75,7 +75,7 @@ func (p *parser) readNegations() {
 		switch it := p.items.at(at); {
 		case it.kind == isRows && it.word.Role == 0 && len(p.tables) > 1:
 			p.frame.absent = true
-			p.items.remove(p.items[i : at+1 : at+1].clone()...)
+			p.items.remove(p.items[i : at+1].clone()...)
 			i--
 		case it.kind == isCondition:
 			if next := p.items.at(at + 1); next.kind == isCondition && next.after("or") {
@@ -156,6 +156,13 @@ func (p *parser) readNeighbours() {
 		if anchor.kind != isCondition || !anchor.condition.names || word.is(english.Next) && p.items.find(english.Compare) >= 0 {
 			continue
 		}
+		if word.says("next") && anchor.after("to") {
+			p.decline(`Say "before" or "after" in place of "next to".`)
+		}
+		if word.says("under") && anchor.condition.rows > 1 {
+			p.items.skip(i) // as in "falls under Furniture"
+			continue
+		}
 		later := word.word.High || word.word.Op == contracts.OpGreater
 		if word.says("above below under") || word.word.Dimension == "time" && p.runsBackwards() {
 			later = !later
@@ -174,6 +181,9 @@ func (p *parser) readNeighbours() {
 			p.items.skip(next)
 		} else if next >= 0 || p.items.has(isMeasure) || first.plural() || p.frame.yesNo || p.items.find(english.Extreme, english.Common) >= 0 {
 			return
+		}
+		if anchor.condition.rows > 1 {
+			p.decline("%q stands in %d rows, so I cannot tell which row is %s it.", anchor.text, anchor.condition.rows, word.text)
 		}
 		p.frame.rank = &ranking{by: &measure{value: p.row()}, descending: !later, limit: 1}
 		return

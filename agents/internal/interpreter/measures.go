@@ -51,7 +51,8 @@ func (p *parser) readAggregates() {
 		switch noun := p.items.at(at); {
 		case noun.kind == isMeasure && next.joined() && noun.measure.of != nil:
 			it.kind, it.measure = isMeasure, aggregate(op, *noun.measure.of)
-		case noun.can(term.numeric) && (op != contracts.OpSum || noun.can(term.quantity) || !noun.plural()):
+		case noun.can(term.numeric) && (noun.can(term.quantity) || noun.terms[0].fit >= named && (op != contracts.OpSum || !noun.plural())):
+			noun.terms = narrowed(noun.terms, func(t term) bool { return t.quantity() || t.fit >= named })
 			t := p.pick(noun, term.numeric)
 			it.kind, it.measure, it.text = isMeasure, p.aggregate(op, t), it.text+" "+noun.text
 			if !next.joined() || !next.is(english.Extreme) {
@@ -115,7 +116,11 @@ func (p *parser) readCounts() {
 			distinct = p.items[k]
 		}
 		m := countRows()
-		switch {
+		units := p.own(func(t term) bool { return t.quantity() && t.endsIn("quantity units") })
+		switch sold := slices.IndexFunc(p.items, func(it *item) bool { return it.says("sold sell bought buy") && it.kind == isTerm }); {
+		case sold > i+1 && len(units) == 1 && p.items[i+1].kind == isCondition && (at < 0 || at == sold):
+			m, noun = p.aggregate(contracts.OpSum, p.use(units[0])), p.items[sold]
+			p.note("I added up the column %s.", units[0].name)
 		case noun.kind == isMeasure:
 			p.items.skip(i)
 			continue
@@ -150,7 +155,9 @@ func (p *parser) countOf(noun *item, distinct bool) measure {
 	case t.identity != nil || distinct:
 	case t.endsIn(english.Occasions), noun.rows && t.fit < 0.81:
 		return countRows()
-	case t.called("win winner") && !noun.says("winners"):
+	case t.called("win winner") && !noun.says("winners"), t.profile().Distinct == 1 && t.profile().Filled < p.base.Rows():
+		return measure{value: apply(contracts.OpCount, t.value), name: "count"}
+	case noun.says("times"), t.profile().Distinct == 1 && noun.rows:
 		return countRows()
 	case t.is(label) && !t.profile().Unique() && !t.timed():
 		p.note("Equal values of %s are counted once.", t.name)
@@ -162,6 +169,9 @@ func (p *parser) countOf(noun *item, distinct bool) measure {
 func (p *parser) readExtremes() {
 	for i := len(p.items) - 1; i >= 0; i-- {
 		it, before, next := p.items.at(i), p.items.at(i-1), p.items.at(i+1)
+		if it.says("top") && i == 0 && next.likely(term.quantity) && !next.plural() && len(p.items) == 2 && it.is(english.Top) {
+			it.word.Role = english.Extreme
+		}
 		if !it.is(english.Extreme) {
 			continue
 		}
@@ -204,13 +214,16 @@ func (p *parser) measuresDimension(word *item, t term) bool {
 }
 
 func (p *parser) asksForRow(i, noun int) bool {
+	if p.items[i].after("which") {
+		return true
+	}
 	for at, it := range p.items {
 		grouped := it.after("by") || p.items.at(at-1).is(english.Each)
 		switch {
 		case it.kind == isNumber:
 			return true
 		case at == noun || grouped || it.kind != isTerm && it.kind != isRows && it.kind != isMeasure:
-		case at < i && !it.verbal() && (it.kind != isMeasure || !p.items[i].joined()) && !(it.kind == isRows && it.after("among of for in")):
+		case at < i && !it.verbal() && (it.kind != isMeasure || !p.items[i].joined()) && !(it.kind == isRows && it.after("among of for in") && !it.after("which")):
 			return true
 		case at > i && it.kind != isMeasure && (it.after("which what") || at == noun+1 && len(it.lead) == 0 && !it.verbal()):
 			return true
@@ -227,6 +240,8 @@ func (p *parser) readGroups() {
 		if it.is(english.Each) {
 			switch before := p.items.at(i - 1); {
 			case it.says("per") && next.likely(term.quantity) && p.readRate(before, next):
+			case it.says("per") && next.likely(p.identifies) && next.terms[0].table == p.base && before.kind == isMeasure && before.measure.value.Op == contracts.OpMean:
+				p.items.remove(next)
 			case next.kind == isTerm:
 				next.lead, f.per = []string{"by"}, it.says("per") || f.per
 			case next.kind == isCondition && p.items.at(i+2).kind == isTerm:
@@ -242,6 +257,9 @@ func (p *parser) readGroups() {
 			p.items.remove(it)
 			i--
 			continue
+		}
+		if it.kind == isTerm && it.after("by") && it.after("a an") {
+			it.lead = nil
 		}
 		if it.kind != isTerm || !it.after("by") || it.verb && it.likely(func(t term) bool { return t.identity != nil }) && it.plural() ||
 			it.plural() && it.likely(func(t term) bool { return t.identity != nil }) && next.kind == isCondition {

@@ -20,7 +20,7 @@ func (p *parser) readQualifiers() {
 		}
 		shared := keep(a.terms, func(t term) bool { return slices.ContainsFunc(b.terms, t.is) })
 		switch {
-		case within(a, b) != nil && len(within(a, b)) > 0 && b.close("") && !a.plural():
+		case len(within(a, b)) > 0 && b.close("") && !a.plural():
 			b.terms = within(a, b)
 			p.items.skip(i)
 		case len(within(b, a)) > 0 && b.after("of") && b.close("of"):
@@ -32,7 +32,13 @@ func (p *parser) readQualifiers() {
 		case a.kind == isTerm && b.kind == isTerm && b.close("") && len(shared) > 0 && !b.verbal():
 			a.terms = shared
 			p.items.remove(b)
-		case a.likely(term.quantity) && len(b.lead) == 0 && b.kind == isTerm && b.terms[0].fit < named && english.StemAmong(b.tokens[0].Stem, english.Units):
+		case a.kind == isTerm && !a.verbal() && !a.flag() && len(b.lead) == 0 && b.kind == isTerm && b.terms[0].fit < named && english.StemAmong(b.tokens[0].Stem, english.Units):
+			p.items.remove(b)
+		case a.kind == isTerm && a.says("name") && b.is(english.Edge) && b.after("of") && p.items.at(i+2).likely(func(t term) bool { return t.fit >= named && !t.ordered() && t.called(english.Sides) }):
+			p.items.skip(i)
+		case a.says("year") && a.is(english.Part) && b.year() && len(b.lead) == 0:
+			p.items.skip(i)
+		case b.says("year") && b.is(english.Part) && a.year() && len(b.lead) == 0:
 			p.items.remove(b)
 		case a.is(english.Arithmetic) && a.says("+") && p.items.at(i-1).kind == isNumber && !a.tokens[0].Spaced:
 			a.word = english.Keyword{Role: english.OrMore, Op: contracts.OpAtLeast}
@@ -186,6 +192,9 @@ func (p *parser) readQuestionWords() {
 			}
 			t, _ = p.dimension(it, it.word.Dimension)
 		case it.is(english.HowMuch):
+			if at := slices.IndexFunc(p.items, func(it *item) bool { return it.verbal() && it.says("sell sold") }); at >= 0 && len(p.ownCalled("revenue sales amount")) > 0 {
+				p.items.skip(at)
+			}
 			if slices.ContainsFunc(p.items, func(it *item) bool { return it.likely(term.quantity) }) {
 				p.frame.howMuch = true
 				p.items.skip(i)
@@ -200,6 +209,9 @@ func (p *parser) readQuestionWords() {
 		case it.is(english.Who) && next.kind == isTerm && !next.likely(term.ordered) && !next.flag() && next.close("is was are were"):
 			p.items.skip(i)
 			next.lead = append(next.lead, "which")
+			continue
+		case it.is(english.Who) && next.is(english.Edge, english.Next) && next.close("is was") && p.items.at(i+2).likely(func(t term) bool { return !t.ordered() }) && len(p.items[i+2].lead) == 0:
+			p.items.skip(i)
 			continue
 		case it.is(english.Who):
 			t = p.who(it)
@@ -277,6 +289,11 @@ func (p *parser) dimension(it *item, dimension string) (t term, inverse bool) {
 		terms := p.own(func(t term) bool { return t.ordered() && t.called(m.Words) })
 		if bare := keep(terms, func(t term) bool { return len(english.NameTokens(t.name)) == 1 }); len(bare) == 1 {
 			terms = bare
+		}
+		if dimension == "temperature" && it.is(english.Extreme) {
+			terms = narrowed(terms, func(t term) bool {
+				return t.called(map[bool]string{true: "maximum high", false: "minimum low"}[it.word.High])
+			})
 		}
 		if len(terms) > 0 {
 			t = p.use(p.chooseTerm(it.text, terms))

@@ -33,6 +33,8 @@ type halt struct{ Reading }
 // clauses are applied in this order. Each takes the items that it understands.
 var clauses = []func(*parser){
 	(*parser).refuseUnknown,
+	(*parser).refuseStates,
+	(*parser).refuseRelativeDates,
 	(*parser).readQualifiers,
 	(*parser).readUnits,
 	(*parser).readDateParts,
@@ -129,6 +131,9 @@ func (p *parser) refuseUnknown() {
 				p.known = appendNew(p.known, it.text)
 			}
 			p.touched = p.touched || it.kind == isRows && it.word.Role == 0
+			if it.kind == isRows && it.word.Role == 0 && !it.guessed {
+				p.cost -= 0.1
+			}
 			if it.kind == isRows && it.guessed {
 				p.note("I took %q to mean the rows of %s.", it.text, p.base.Name)
 				p.cost++
@@ -156,7 +161,8 @@ func (p *parser) addsNothing(i int) bool {
 		return false
 	}
 	if it.says("win won wins winning") {
-		return slices.ContainsFunc(p.items, func(it *item) bool { return it.likely(term.quantity) }) && !it.says("wins")
+		prize := slices.ContainsFunc(p.items, func(it *item) bool { return it.says("medal medals gold silver bronze") })
+		return !it.says("wins") && (prize || p.items.hasQuantity() || p.items.at(0).is(english.Who) && len(p.ownCalled("result score opponent outcome status rank position place")) == 0)
 	}
 	return len(it.lead) == 0 && before.kind == isTerm && !before.verbal() && english.StemAmong(it.tokens[0].Stem, english.Units)
 }

@@ -12,6 +12,7 @@ func (p *parser) plan(f frame) contracts.QueryPlan {
 	p.checkFilters(f.filters)
 	p.fillSubject(&f)
 	p.fillMeasures(&f)
+	p.refuseTrivialCounts(f)
 	if f.absent || f.never != nil {
 		p.exclude(&f)
 	}
@@ -53,6 +54,14 @@ func (p *parser) checkFilters(filters []condition) {
 // fillSubject decides what is shown where the question leaves that to be understood.
 func (p *parser) fillSubject(f *frame) {
 	f.base = p.base
+	// A column of people that says the same in every row, such as "Winner", only describes the rows.
+	if len(f.shown) == 1 && f.shown[0].profile().Distinct == 1 && f.shown[0].called(english.People) && !f.shown[0].called("name") && p.base.Rows() > 3 {
+		f.shown, f.listsRows = nil, true
+	}
+	// In "per month by order date", the date only says whose month is meant.
+	f.groups = keep(f.groups, func(t term) bool {
+		return !t.dated() || !slices.ContainsFunc(f.groups, func(part term) bool { return len(part.value.Args) == 1 && same(part.value.Args[0], t.value) })
+	})
 	if list := f.listed; list != nil {
 		chooses := f.rank != nil && f.rank.limit == 1 && (f.either || len(f.shown) == 0 && !f.listsRows) || f.either && f.yesNo
 		switch {
@@ -69,6 +78,9 @@ func (p *parser) fillSubject(f *frame) {
 			p.decline("I cannot tell what is asked for. Name a column, or ask how many there are.")
 		}
 		f.listsRows = true
+	}
+	if len(f.groups) > 0 && f.rank == nil && len(f.having) == 0 {
+		f.listsRows = false
 	}
 	if !f.listsRows || f.contrast != nil {
 		return
@@ -99,7 +111,7 @@ func (p *parser) fillMeasures(f *frame) {
 			f.shown = keep(f.shown, func(other term) bool { return !other.is(t) })
 		}
 	}
-	if len(f.measures) == 0 && whole && (len(f.shown) == 0 || f.contrast != nil || len(f.shown) == 1 && f.listsRows) && (f.rank == nil || f.rank.by == nil) {
+	if len(f.measures) == 0 && whole && (len(f.shown) == 0 || f.contrast != nil) && (f.rank == nil || f.rank.by == nil) {
 		if f.contrast != nil && f.contrast.a.rows == 1 && f.contrast.b.rows == 1 {
 			p.decline("Name the column in which to compare them.")
 		}
@@ -184,7 +196,7 @@ func (p *parser) fillRanking(f *frame) {
 	case t.additive() && (r.most || t.called(english.Amounts) || p.base.Rows() > 100), r.most && !r.word.is(english.Top) && !t.called(english.Rates+" price"):
 		p.note("The values of %s are added up for each %s.", t.name, subject.name)
 		r.by = new(p.aggregate(contracts.OpSum, t))
-	case r.word.word.Dimension != "" && p.base.Rows() > 100 && subject.profile().Distinct*10 < p.base.Rows() && subject.column != nil, r.word.is(english.Top):
+	case p.base.Rows() > 100 && subject.profile().Distinct*10 < p.base.Rows() && subject.kind == contracts.ColumnText && subject.column != nil && !t.called("price"), r.word.is(english.Top):
 		r.by = new(p.usualAggregate(t, false))
 	default:
 		p.note("This goes by the %s of single rows, and not by a total or an average for each %s.", t.name, subject.name)

@@ -99,6 +99,7 @@ func (p *parser) readRanking() {
 	default:
 		p.rankByMeasure(r, i)
 	}
+	r.single = r.single || slices.ContainsFunc(p.items, func(it *item) bool { return it.kind == isRows && !it.plural() })
 	if at := slices.Index(p.items, word); at >= 0 {
 		p.items.skip(at)
 	}
@@ -189,7 +190,7 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 	})
 	items{noun}.narrow(dimension)
 	fits := func(t term) bool {
-		return t.ordered() && p.measuresDimension(word, t) && (t.quantity() || !r.most || t.ranks())
+		return t.ordered() && (!t.dated() || dimension != "" || t.fit >= named) && p.measuresDimension(word, t) && (t.quantity() || !r.most || t.ranks())
 	}
 	var source *item
 	switch {
@@ -201,7 +202,7 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 		source = noun
 		next := p.items.at(at + 1)
 		r.single = next.kind == isRows && len(next.lead) == 0 || next.kind == isRows && next.after("single")
-	case r.most && !word.is(english.Top) && (noun.kind == isRows || noun.kind == isTerm && at > 1):
+	case r.most && !word.is(english.Top) && (noun.plural() || p.items.at(at-1).is(english.Distinct) || noun.kind == isRows) && (noun.kind == isRows || noun.kind == isTerm && at > 1):
 		r.by = new(countRows())
 		if noun.kind == isTerm {
 			r.by = new(p.countOf(noun, false))
@@ -241,7 +242,11 @@ func (p *parser) rankedElsewhere(r *ranking, fits func(term) bool) *item {
 		}
 	}
 	switch ranks := p.own(term.ranks); {
-	case r.most && !r.word.is(english.Top):
+	case r.most && !r.word.is(english.Top) && !slices.ContainsFunc(p.items.leads(), func(w string) bool { return english.Stem(w) == "rank" }):
+		if next := p.items.at(slices.Index(p.items, r.word) + 1); next.kind == isTerm && !next.verbal() && next.close("amount of") && p.items[0] != r.word {
+			p.refuse(r.word, next)
+		}
+		p.cost += 0.5
 		r.by = new(countRows())
 	case len(ranks) > 0:
 		r.by, r.descending, r.single = new(plain(p.use(ranks[0]))), !r.descending, true

@@ -145,6 +145,8 @@ func (s *scope) rowsCanBe(stem string) bool {
 	switch {
 	case !ok:
 		return false
+	case noun.Word == "" && english.StemAmong(stem, "team club"):
+		return false
 	case noun.Word == "" || english.StemAmong(noun.Stem, fellows) && !english.StemAmong(stem, "student patient driver show"):
 		return true
 	case english.Plural(noun.Word):

@@ -2,6 +2,7 @@ package interpreter
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/moot/moot/agents/internal/interpreter/cells"
 	"github.com/moot/moot/agents/internal/interpreter/english"
@@ -89,6 +90,13 @@ func (p *parser) senseOf(list items, i int) kind {
 		return isValue
 	case it.date != nil:
 		return isDate
+	case len(it.terms) == 0 && (it.says("us") && list.at(i-1).says("the in") || it.word.Role == english.Glue && it.shouted() && !list.at(i-1).shouted() && !list.at(i+1).shouted() && !it.says("and or")):
+		return isUnknown
+	case it.says("number") && len(it.tokens) == 1 && list.at(i+1).number != nil && (len(it.terms) == 0 || it.terms[0].fit < named),
+		it.says("share") && i > 1 && !list.at(i+1).says("of by") && list[i-1].plural() && len(it.terms) == 0,
+		it.says("old") && list.at(i-1).says("years year") && list.at(i-2).number != nil:
+		it.word = english.Keyword{Role: english.Glue}
+		return isKeyword
 	case it.word.Role != 0 && !p.overridesKeyword(list, i):
 		if it.word.Role == english.Rows {
 			return isRows
@@ -96,13 +104,24 @@ func (p *parser) senseOf(list items, i int) kind {
 		return isKeyword
 	case it.number != nil && (len(it.terms) == 0 || it.terms[0].fit < named):
 		return isNumber
-	case it.rows && (len(it.terms) == 0 || it.terms[0].fit < 0.78 || !it.guessed && !p.meansQuantity(list, i)):
+	case it.rows && (len(it.terms) == 0 || it.terms[0].fit < 0.78 || !it.guessed && !p.meansColumn(list, i)):
 		return isRows
 	case len(it.terms) > 0:
 		return isTerm
 	default:
 		return isUnknown
 	}
+}
+
+// timeFollows reports whether a date comes right after a mention, as in "closed in 2024".
+func (list items) timeFollows(i int) bool {
+	next := list.at(i + 2)
+	return list.at(i+1).says("in on before after since between during") && (next.date != nil || next.number != nil && next.number.Year())
+}
+
+// shouted reports whether the item is in capitals, as IT and US are and "it" and "us" are not.
+func (it *item) shouted() bool {
+	return len(it.text) > 1 && it.text == strings.ToUpper(it.text) && it.text != strings.ToLower(it.text)
 }
 
 // neighbour gives the nearest mention in a direction that is not a small word.
@@ -115,9 +134,12 @@ func (list items) neighbour(i, step int) *item {
 	return list.at(i)
 }
 
-// meansQuantity tells "total sales" from "how many sales", where a table and its column have one name.
-func (p *parser) meansQuantity(list items, i int) bool {
+// meansColumn tells "total sales" from "how many sales", where a table and its column have one name.
+func (p *parser) meansColumn(list items, i int) bool {
 	t := list[i].terms[0]
+	if t.fit >= named && !t.numeric() && !list[i].plural() && !t.profile().Unique() {
+		return list.neighbour(i, -1).word.Role != english.Count
+	}
 	return t.quantity() && (list.neighbour(i, -1).word.Role != english.Count || t.profile().Whole && t.fit >= named && !t.called(english.Amounts))
 }
 
@@ -140,10 +162,18 @@ func (p *parser) isValue(list items, i int) bool {
 		return fit < named || v.Fit == cells.Exact && beside
 	case it.rows && !it.guessed, fit >= named && (!beside || it.terms[0].is(v.in)):
 		return false
+	case fit > 0 && it.terms[0].dated() && english.VerbForm(it.tokens[0].Word) && list.timeFollows(i):
+		return false
+	case it.says("us") && (marked || list.at(i-1).says("the in")):
+		return true
 	case v.Fit == cells.Partial:
 		// In a long list of names, some name has any word in it: "horror movies" are not those with Horror in the title.
 		loose := len(it.tokens) == 1 && !marked && v.in.profile().Distinct > 100 && (title || v.in.called("notes comment description"))
+		loose = loose || len(it.tokens) == 1 && !marked && title && (it.plural() && v.Rows > 1 || v.Rows > 2 && list.at(i-1).says("the of"))
 		_, _, noun := english.RowNoun(it.tokens[0].Stem)
+		if before := list.at(i - 1); before.says("which what") || before.is(english.Edge, english.Next) && title || before.is(english.Count) && title && it.plural() {
+			noun = noun || !marked
+		}
 		return it.word.Role == 0 && it.number == nil && it.date == nil && fit <= implied && !it.rows && !loose &&
 			(len(it.tokens) > 1 || !noun) && (len(it.tokens) == 1 || !p.ordinary(it.tokens))
 	case it.number != nil:
@@ -153,6 +183,9 @@ func (p *parser) isValue(list items, i int) bool {
 	case it.word.Role == english.Glue || it.word.Role == english.Not:
 		// "grade A" and "status is no", but not "a grade" or "no status".
 		written := slices.Contains(v.Texts, it.text) || it.says("us") && marked
+		if it.says("us it") && v.Fit != cells.Partial && !title && (beside || list.at(i-1).says("the in from") || list.at(i+1).rows) {
+			return true
+		}
 		return marked && written || beside && len(list.neighbour(i, -1).terms) > 0 && (i == len(list)-1 || it.word.Role == english.Not && v.in.flag())
 	case it.word.Role == english.Verb:
 		return beside || marked && v.Fit == cells.Exact || !title && v.Fit == cells.Exact && english.VerbForm(it.tokens[0].Word)
@@ -186,7 +219,7 @@ func (p *parser) overridesKeyword(list items, i int) bool {
 		return !it.says("is has have was are do did") && t.fit > implied
 	case english.Aggregate:
 		quantity := len(next.terms) > 0 && next.terms[0].numeric() && !next.terms[0].is(t) && next.word.Role != english.Verb
-		return whole && !quantity && next.word.Role != english.Count && (!next.rows || operand) && (next.text != it.text || operand)
+		return whole && !quantity && !list.at(i-1).likely(term.quantity) && next.word.Role != english.Count && (!next.rows || operand) && (next.text != it.text || operand)
 	case english.Count:
 		return whole && len(it.tokens) == 1 && (operand || !next.rows && len(next.terms) == 0)
 	case english.Part:

@@ -47,13 +47,13 @@ func (t term) profile() *cells.Profile {
 
 // called reports whether the term's name has a word of the list.
 func (t term) called(list string) bool {
-	return slices.ContainsFunc(english.NameTokens(t.name), func(w english.Token) bool { return english.StemAmong(english.Expand(w), list) })
+	return slices.ContainsFunc(english.NameTokens(t.name), func(w english.Token) bool { return english.Listed(w, list) })
 }
 
 // endsIn reports whether the last word of the term's name, which says what it is, is in the list.
 func (t term) endsIn(list string) bool {
 	words := english.NameTokens(t.name)
-	return len(words) > 0 && english.StemAmong(english.Expand(words[len(words)-1]), list)
+	return len(words) > 0 && english.Listed(words[len(words)-1], list)
 }
 
 func (t term) numeric() bool { return t.kind == contracts.ColumnNumber || t.profile().Numbered }

@@ -18,6 +18,9 @@ func (p *parser) readValues() {
 		}
 		v, owner := p.columnOfValue(i)
 		p.use(v.in)
+		if p.cost += 0.05; v.in.profile().Unique() && !it.marked(false) || v.Fit == cells.Inflected {
+			p.cost += 0.3
+		}
 		if v.Fit == cells.Partial {
 			p.cost += 0.5
 			if len(v.Texts) <= 3 {
@@ -63,8 +66,8 @@ func (p *parser) columnOfValue(i int) (value, *item) {
 		at--
 	}
 	before, next := p.items.at(at), p.items.at(i+1)
-	if k := in(it.values, before); k >= 0 && (before.verbal() || it.close("is was are were of as named called titled in either")) && !before.after("which what") &&
-		(at > 0 || at == i-1 && !it.after("in of") && !it.verb) && (at == i-1 || p.items[at+1].verb || !before.plural()) && !p.counts(at-1) {
+	if k := in(it.values, before); k >= 0 && (before.verbal() && it.values[k].Fit == it.values[0].Fit || !before.verbal() && it.close("is was are were of as named called titled in either")) && !before.after("which what") &&
+		(at > 0 || at == i-1 && !it.after("in of") && !it.verb) && (at == i-1 || p.items[at+1].verb || !p.items[at+1].says("than except besides excluding from") && !before.plural()) && !p.counts(at-1) {
 		if ordinary := it.values[k].Fit == it.values[0].Fit || !it.after("in of"); ordinary {
 			return it.values[k], before
 		}
@@ -72,10 +75,8 @@ func (p *parser) columnOfValue(i int) (value, *item) {
 	if k := in(it.values, next); k >= 0 && next.close("as") && !next.verb && (it.values[k].Fit == it.values[0].Fit || !next.plural()) && (it.values[k].Fit != cells.Partial || !next.plural()) {
 		return it.values[k], next
 	}
-	if before.verbal() || before.kind == isTerm && len(before.terms) > 1 {
-		if stem := before.tokens[0].Stem; before.verbal() {
-			values = narrowed(values, func(v value) bool { return english.NameTokens(v.in.name + " _")[0].Stem == stem })
-		}
+	if before.verbal() {
+		values = narrowed(values, func(v value) bool { return v.in.called(before.tokens[0].Word) })
 	}
 	for _, other := range []*item{p.items.at(i - 1), next} {
 		values = narrowed(values, func(v value) bool {
@@ -235,9 +236,9 @@ func (p *parser) ownerOf(i int) int {
 		return o.can(term.numeric) || o.kind == isTerm && slices.ContainsFunc(it.values, func(v value) bool { return v.in.is(o.terms[0]) })
 	}
 	switch {
-	case owns(before) && it.close("#") && !(before.verbal() && owns(next) && len(next.lead) == 0):
+	case owns(before) && it.close("# number") && !(before.verbal() && owns(next) && len(next.lead) == 0):
 		return i - 1
-	case next.can(term.numeric) && len(next.lead) == 0 && !(it.year() && it.after("in of for during")) && (!it.year() || next.can(term.timed) || it.verb):
+	case next.can(term.numeric) && len(next.lead) == 0 && (!next.verbal() || next.likely(term.numeric)) && !(it.year() && it.after("in of for during")) && (!it.year() || next.can(term.timed) || it.verb):
 		return i + 1
 	case owns(before) && it.close("is was are were of at only exactly just #") && (!it.year() || i > 1 || it.verb):
 		return i - 1
@@ -279,7 +280,7 @@ func (p *parser) readNumbers() {
 }
 
 func (p *parser) identifies(t term) bool {
-	return t.kind == contracts.ColumnNumber && t.profile().Unique() && t.endsIn("id number code key")
+	return t.numeric() && t.profile().Unique() && t.endsIn("id number code key")
 }
 
 func (p *parser) equalsNumber(it *item, t term) condition {

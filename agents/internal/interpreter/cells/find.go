@@ -15,6 +15,8 @@ const (
 	Small = 20_000
 	// longest is the length beyond which a cell is prose, which nobody types to name a row.
 	longest = 400
+	// prose is how many times as many words as were said a cell may have, for them to name it.
+	prose = 6
 )
 
 // Fit says how well words fit a cell.
@@ -48,6 +50,10 @@ func Find(c *sheet.Column, tokens []english.Token) Match {
 		}
 	}
 	if len(exact) > 0 {
+		if name := strings.ToLower(c.Name); len(tokens) > 1 && (strings.HasSuffix(name, " by") || strings.HasSuffix(name, "(s)")) {
+			// Such a column has lists: what Ann Lee wrote includes what she wrote with others.
+			codes = append(codes, p.search(c, stemsOf(tokens), func(cell []string) bool { return holds(cell, stemsOf(tokens)) })...)
+		}
 		return p.match(c, Exact, codes)
 	}
 	if len(codes) == 0 {
@@ -95,6 +101,9 @@ func (p *Profile) allows(c *sheet.Column, alias string) bool {
 // holds reports whether the words stand in the cell side by side, or in a short
 // cell in any order. York is not held by New York, nor Virginia by West Virginia.
 func holds(cell, said []string) bool {
+	if len(cell) > prose*len(said) {
+		return false
+	}
 	for i := 0; i+len(said) <= len(cell); i++ {
 		if slices.Equal(cell[i:i+len(said)], said) {
 			return i == 0 || !english.Among(cell[i-1], "new north south east west northern southern non not no")

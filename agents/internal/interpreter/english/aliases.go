@@ -6,6 +6,7 @@ import "strings"
 const aliasGroups = `us,usa,unitedstates,unitedstatesofamerica,america,american,americans uk,unitedkingdom,britain,greatbritain,british,gbr
 	male,males,men,man,m,boys female,females,women,woman,f,girls win,wins,won,w,victory,victories loss,losses,lost,lose,l,defeat,defeats
 	draw,draws,drawn,drew,tie,ties,tied,d,t democrat,democrats,democratic republican,republicans cancelled,canceled
+	rain,rainy sun,sunny snow,snowy fog,foggy cloud,cloudy
 	uae,unitedarabemirates netherlands,holland,dutch,ned germany,german,germans,ger france,french,fra spain,spanish,esp italy,italian,italians,ita
 	brazil,brazilian,bra mexico,mexican,mex canada,canadian,canadians china,chinese,chn japan,japanese,jpn india,indian russia,russian,russians,rus
 	sweden,swedish,swe norway,norwegian denmark,danish finland,finnish poland,polish portugal,portuguese austria,austrian,aut

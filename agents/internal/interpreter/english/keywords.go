@@ -75,7 +75,7 @@ var phrases = []struct {
 		table chart dataset data file spreadsheet sheet database value values figure figures out up instead along together alongside well
 		via through throughout thru using under_the_name named called titled known_as labeled labelled marked classified categorized considered
 		as_well_as how_about what_about all_time of_all_time so_far in_terms_of ok okay thanks hey hi again still yet already entire whole
-		where_the level levels one_of amount_of #`},
+		where_the only_one the_one which_one while thus_far alone particular level levels amount_of #`},
 	{Keyword{Role: Verb}, `is are was were be been being am do does did done has have had having got gets gotten receive received receives earn earned earns
 		make made makes take took taken takes come came comes go went goes gone listed shown appear appears appeared appearing occur occurs occurred
 		happen happened recorded reported observed measured sampled found seen located situated live lives lived living belong belongs belonging exist exists
@@ -85,7 +85,7 @@ var phrases = []struct {
 		collected registered logged entered handled handle handles processed assigned submitted filed raised created run ran raced race served serve
 		sell sells sold buy bought purchased spend spent pay paid pays charged sent accounted account accounts account_for make_up makes_up made_up
 		contribute contributed gave obtained gained awarded managed coming going fall falls fell stand ranked rank ranks studied built launched published
-		see_the saw experienced join joined introduced became become attended covered cover offered offer carried tracked`},
+		complete completed obtain chosen selected picked launch given posted broadcast broadcasts saw experienced join joined introduced became become attended covered cover offered offer carried tracked`},
 	{Keyword{Role: Who}, "who whom"},
 	{Keyword{Role: When}, "when"},
 	{Keyword{Role: Where}, "where"},
@@ -99,8 +99,8 @@ var phrases = []struct {
 		distribution distribution_of split wise`},
 	{Keyword{Role: Not}, `not no non never without except excluding exclude other_than apart_from aside_from besides outside outside_of neither nor
 		but_not not_including not_counting ignoring leaving_out isnt arent wasnt werent dont doesnt didnt hasnt havent`},
-	{Keyword{Role: Compare, Op: contracts.OpGreater}, "> over above exceed exceeds exceeded exceeding in_excess_of beyond"},
-	{Keyword{Role: Compare, Op: contracts.OpLess}, "< under below beneath"},
+	{Keyword{Role: Compare, Op: contracts.OpGreater}, "> over above rise_above rose_above exceed exceeds exceeded exceeding in_excess_of beyond"},
+	{Keyword{Role: Compare, Op: contracts.OpLess}, "< under below beneath drop_below dropped_below"},
 	{Keyword{Role: Compare, Op: contracts.OpAtLeast}, ">= at_least greater_than_or_equal_to more_than_or_equal_to a_minimum_of at_or_above"},
 	{Keyword{Role: Compare, Op: contracts.OpAtMost}, "<= at_most up_to less_than_or_equal_to a_maximum_of at_or_below"},
 	{Keyword{Role: Compare, Op: contracts.OpEqual}, "= equal equals equal_to"},
@@ -116,8 +116,8 @@ var phrases = []struct {
 	{Keyword{Role: Between}, "between"},
 	{Keyword{Role: Top, High: true}, "top leading"},
 	{Keyword{Role: Top}, "bottom"},
-	{Keyword{Role: Edge}, "first"},
-	{Keyword{Role: Edge, High: true}, "last final"},
+	{Keyword{Role: Edge}, "first top_of"},
+	{Keyword{Role: Edge, High: true}, "last final bottom_of"},
 	{Keyword{Role: Common, High: true}, `most_common most_commonly most_frequent most_frequently most_often most_popular commonest mode more_often more_common
 		more_frequently busiest most_represented most_numerous`},
 	{Keyword{Role: Common}, "least_common least_commonly least_frequent least_frequently least_often least_popular rarest less_often less_common"},

@@ -21,6 +21,9 @@ func Expand(t Token) string {
 	return t.Stem
 }
 
+// Listed reports whether a word, or what it abbreviates, is in a list.
+func Listed(t Token, list string) bool { return StemAmong(t.Stem, list) || StemAmong(Expand(t), list) }
+
 // Each line has words that can stand for each other in a header. Those before a
 // colon can be said for those after it, but not the other way round.
 var synonyms = stemmedLines(`weight mass
@@ -69,7 +72,11 @@ var synonyms = stemmedLines(`weight mass
 	minimum low
 	creat open
 	resolve close
-	medal : total`)
+	medal : total
+	country : region
+	money : revenue sales amount
+	report : manager supervisor
+	birth : birthday birthdate`)
 
 // Synonyms reports whether a word of a question can be said for a word of a header. Both are stems.
 func Synonyms(said, header string) bool {
@@ -101,7 +108,7 @@ type Measure struct {
 
 // Measures has, for each dimension, the ways to measure it, the best first.
 var Measures = map[string][]Measure{
-	"size":        {{Words: "size"}, {Words: "area"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount"}},
+	"size":        {{Words: "size"}, {Words: "area"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount revenue"}},
 	"weight":      {{Words: "weight mass"}},
 	"length":      {{Words: "length duration runtime"}, {Words: "distance"}, {Words: "time minutes hours days"}, {Words: "height"}, {Words: "years tenure"}},
 	"height":      {{Words: "height"}, {Words: "elevation altitude"}},
@@ -111,7 +118,7 @@ var Measures = map[string][]Measure{
 	"duration":    {{Words: "duration time runtime"}},
 	"age":         {{Words: "age"}, {Words: "birth birthdate birthday", Inverse: true}, {Words: "founded established built opened", Inverse: true}},
 	"price":       {{Words: "price"}, {Words: "cost fare fee"}, {Words: "budget"}, {Words: "amount freight"}},
-	"money":       {{Words: "price cost amount salary revenue sales budget fare fee"}},
+	"money":       {{Words: "amount salary revenue sales"}, {Words: "price cost budget fare fee"}},
 	"speed":       {{Words: "speed"}, {Words: "time duration", Inverse: true}},
 	"temperature": {{Words: "temperature"}},
 	"rain":        {{Words: "rain rainfall precipitation"}},
@@ -129,7 +136,7 @@ const (
 	// Amounts are numbers whose sum over a group is meant when no other aggregate is named.
 	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow"
 	// Rates are numbers whose sum means nothing.
-	Rates = "rate percentage share ratio average mean median age temperature rating"
+	Rates = "rate percentage share ratio average mean median age temperature rating price"
 	// People are what "who" asks for.
 	People = `name player athlete driver rider winner person employee customer coach manager artist author director candidate representative
 		member incumbent competitor champion owner agent assignee rep salesperson student contestant swimmer cyclist actor writer`
@@ -140,13 +147,15 @@ const (
 	// Occasions are things of which each row is one, even if their names repeat.
 	Occasions = "game match competition race tournament event episode championship election"
 	// Units are nouns that add nothing to the column before them, as in "gold medals".
-	Units = "medal point goal vote count number amount size figure total score name rate money time column seat date"
+	Units = "medal point goal vote count number amount size figure total score name rate money time column seat date id code status area category type"
+	// States are participles that may only link words, or may say in what state a row is.
+	States = "paid sold finished completed processed assigned released published sent submitted received handled registered awarded used covered featured selected charged included"
 )
 
 // rowNouns has, for each kind of thing, the nouns for it, and the header words by which a table of such things is known.
 var rowNouns = []struct{ nouns, signs string }{
 	{`person employee staff worker passenger patient student member user respondent participant player athlete competitor contestant
-		candidate driver rider runner racer cyclist swimmer skater golfer character hero finisher`,
+		candidate driver rider runner racer cyclist swimmer skater golfer character hero finisher champion medalist victim congressman winner`,
 		"name sex gender age salary athlete player driver rider nationality"},
 	{"game match fixture contest", "opponent score result home away attendance"},
 	{"movie film song single album track book episode show title work", "title film song album episode single"},
@@ -154,11 +163,11 @@ var rowNouns = []struct{ nouns, signs string }{
 	{"ticket issue request incident", "priority severity"},
 	{"race competition tournament event championship meet", "competition race tournament event circuit"},
 	{"trip ride flight journey", "origin destination pickup fare departure"},
-	{"team club country nation", "team club nation country"},
+	{"team club", "team club"},
 	{"car vehicle automobile", "make model mpg horsepower"},
 	{"house home property listing", "bedrooms beds sqft"},
 	{"reading measurement sample", ""},
-	{"building ship station school place thing season", ""},
+	{"building ship boat station school company website site season", "name"},
 }
 
 // RowNoun gives, for the stem of a noun that a table may have a row for each of,

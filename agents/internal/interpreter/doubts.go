@@ -1,0 +1,82 @@
+package interpreter
+
+import (
+	"context"
+	"slices"
+
+	"github.com/moot/moot/agents/internal/calculator"
+	"github.com/moot/moot/agents/internal/interpreter/english"
+	"github.com/moot/moot/contracts"
+)
+
+// trialRows is the size of table up to which a plan that rests on assumptions is tried out.
+const trialRows = 5000
+
+// refuseStates declines a verb that is taken for a mere link but may be a condition, as in "how many invoices were paid".
+func (p *parser) refuseStates() {
+	state := func(word string) bool { return english.Among(word, english.States) }
+	refuse := func(word string) { p.refuse(&item{text: word}) }
+	for _, it := range p.items {
+		if n := len(it.lead); it.kind == isRows && n > 0 && state(it.lead[n-1]) && (n == 1 || !english.Among(it.lead[n-2], "have has had who that")) && it == p.firstNoun() {
+			refuse(it.lead[n-1])
+		}
+	}
+	if p.items.hasQuantity() {
+		return
+	}
+	if n := len(p.trailing); n > 1 && state(p.trailing[n-1]) && english.Among(p.trailing[n-2], "is are was were been got") {
+		refuse(p.trailing[n-1])
+	}
+	for _, word := range slices.Concat(p.items.leads(), p.trailing) {
+		if state(word) && len(p.ownCalled("status")) > 0 && !english.Among(word, "sold submitted received") {
+			refuse(word)
+		}
+	}
+}
+
+// refuseRelativeDates declines "this year" and "last month", since a plan must mean the same on any day.
+func (p *parser) refuseRelativeDates() {
+	for i, it := range p.items {
+		if !it.says("year quarter month week years quarters months weeks days") {
+			continue
+		}
+		before := p.items.at(i - 1)
+		if before.kind == isNumber {
+			before = p.items.at(i - 2)
+		}
+		if it.after("this") || before.says("last next previous") && len(it.lead) == 0 && (!before.after("the") || before.after("in over for during")) {
+			p.decline("I do not go by today's date. Name the %s, as in \"in March 2024\".", it.text)
+		}
+	}
+}
+
+func (p *parser) firstNoun() *item {
+	return p.items.at(slices.IndexFunc(p.items, func(it *item) bool { return it.kind == isRows || it.kind == isTerm }))
+}
+
+// refuseTrivialCounts declines a count that could only be 1, which shows that the noun does not mean what it was taken for.
+func (p *parser) refuseTrivialCounts(f frame) {
+	counts := func(m measure) bool {
+		return m.value.Op == contracts.OpCount || m.value.Op == contracts.OpCountDistinct
+	}
+	if r := f.rank; r != nil && r.word != nil && counts(*r.by) && len(f.shown) > 0 && f.shown[0].table == p.base && f.shown[0].column != nil {
+		if profile := f.shown[0].profile(); profile.Distinct == profile.Filled {
+			p.decline("Each %s stands in one row, so I cannot tell what %q counts. Name a column of numbers.", f.shown[0].name, r.word.text)
+		}
+	}
+	label, _ := p.label(p.base)
+	named := slices.ContainsFunc(f.filters, func(c condition) bool { return c.rows == 1 && c.on.is(label) && label.profile().Unique() })
+	if noun := f.counted; named && noun != nil && len(f.measures) == 1 && counts(f.measures[0]) && (noun.guessed || noun.kind == isTerm && !noun.terms[0].is(label)) {
+		p.refuse(noun)
+	}
+}
+
+// refuseEmpty declines a plan that finds nothing after something was assumed, since the assumption is then the likelier cause.
+func (p *parser) refuseEmpty(plan *contracts.QueryPlan) {
+	if len(p.notes) == 0 || plan.Where == nil || p.base.Rows() > trialRows {
+		return
+	}
+	if result, err := calculator.Run(context.Background(), p.catalog, plan); err == nil && (len(result.Rows) == 0 || result.Matched == 0 && p.cost >= 0.5) {
+		p.decline("No row fits the question as I read it. %s", p.notes[0])
+	}
+}
