@@ -179,7 +179,8 @@ func (p *parser) leftOf(c *comparison, i, at int, last *measure) measure {
 	d, dated := dateOf(c.operand)
 	temporal := c.word.word.Dimension == "time" || c.operand.kind == isDate
 	measurable := func(it *item) bool {
-		return it.kind == isMeasure || it.can(term.ordered) && (!temporal || it.can(term.timed) || c.operand.kind == isNumber && !dated)
+		code := it.likely(func(t term) bool { return t.fit < named && t.endsIn("id number code") })
+		return it.kind == isMeasure || !code && it.can(term.ordered) && (!temporal || it.can(term.timed) || c.operand.kind == isNumber && !dated)
 	}
 	follows := next.close("of in") && c.operand.kind != isCondition && !temporal
 	switch {

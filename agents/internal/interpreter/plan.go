@@ -106,7 +106,10 @@ func (p *parser) fillMeasures(f *frame) {
 	for _, t := range slices.Clone(f.shown) {
 		formula := t.value.Op == contracts.OpDivide && f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1
 		total := f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1 && !f.distinct && (f.howMuch && !t.called(english.Rates+" price weight mass") || t.additive())
-		if t.ordered() && f.contrast != nil && !t.is(f.contrast.a.on) || t.quantity() && (whole || total || formula) {
+		if f.contrast != nil && t.endsIn("id code") && !t.is(f.contrast.a.on) {
+			f.measures = append(f.measures, countDistinct(t))
+			f.shown = keep(f.shown, func(other term) bool { return !other.is(t) })
+		} else if t.ordered() && f.contrast != nil && !t.is(f.contrast.a.on) || t.quantity() && (whole || total || formula) {
 			f.measures = append(f.measures, p.usualAggregate(t, f.contrast != nil && f.contrast.a.rows == 1 && f.contrast.b.rows == 1 || f.howMuch && !t.called("weight mass")))
 			f.shown = keep(f.shown, func(other term) bool { return !other.is(t) })
 		}

@@ -104,6 +104,10 @@ func (p *parser) senseOf(list items, i int) kind {
 		return isKeyword
 	case it.number != nil && (len(it.terms) == 0 || it.terms[0].fit < named):
 		return isNumber
+	case len(it.terms) > 0 && it.plural() && it.terms[0].fit < named && it.terms[0].table == p.base && p.identifies(it.terms[0]):
+		// Where each row has its own order number, orders are rows.
+		it.rows, it.guessed = true, false
+		return isRows
 	case it.rows && (len(it.terms) == 0 || it.terms[0].fit < 0.78 || !it.guessed && !p.meansColumn(list, i)):
 		return isRows
 	case len(it.terms) > 0:
