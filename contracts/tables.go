@@ -23,11 +23,11 @@ var (
 var EventTableDeleted = declareEvent("table.deleted", MayViewDomain, "table version data_type",
 	"A table was deleted, with all its versions up to this one.")
 
-// The ledger's entries about tables. Every account of a domain reads its ledger,
-// so they have a table's id, and nothing of its name, type or size.
+// The ledger's entries about tables. They are sealed to accounts that are not
+// allowed the table's data type.
 var (
-	LedgerTableUploaded = ledgerKind("table_uploaded", "The table whose id is the subject got a new version.")
-	LedgerTableDeleted  = ledgerKind("table_deleted", "The table whose id is the subject was deleted.")
+	LedgerTableUploaded = ledgerKind("table_uploaded", "The table that is the subject got a new version.")
+	LedgerTableDeleted  = ledgerKind("table_deleted", "The table that is the subject was deleted.")
 )
 
 // Limits on tables.
@@ -61,7 +61,6 @@ type TableSummary struct {
 // Table is one version of a table.
 type Table struct {
 	Name       string          `json:"name" help:"The table's name."`
-	ID         string          `json:"id,omitzero" help:"What the ledger calls the table."`
 	Version    uint64          `json:"version" help:"It rises with each upload, and never repeats for a name, even after a delete."`
 	Versions   []uint64        `json:"versions" help:"The versions that are kept, oldest first."`
 	DataType   string          `json:"data_type,omitzero" help:"The data type that an account must be allowed, if it is limited."`
@@ -134,8 +133,8 @@ func (in *DeleteTable) prepare() error { return CheckName("name", in.Name) }
 
 // DeletedTable is the output of table.delete.
 type DeletedTable struct {
-	Name string `json:"name" help:"The table's name."`
-	ID   string `json:"id" help:"What the ledger calls it."`
+	Name    string `json:"name" help:"The table's name."`
+	Version uint64 `json:"version" help:"Its last version."`
 }
 
 func (in *GetTable) names() []string    { return []string{in.Name} }

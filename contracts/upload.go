@@ -16,9 +16,9 @@ type UploadTable struct {
 	FileName    string `json:"file_name,omitzero" help:"The name of the file, whose ending may tell its format."`
 	Format      string `json:"format,omitzero" help:"csv, tsv, xlsx or jsonl (found from the file)."`
 	Encoding    string `json:"encoding,omitzero" help:"Such as utf-8, utf-16 or windows-1252 (found from the file)."`
-	Separator   string `json:"separator,omitzero" help:"The character between cells, or tab (found from the file)."`
+	Separator   string `json:"separator,omitzero" help:"The character between cells, tab, or none for one column (found from the file)."`
 	Sheet       string `json:"sheet,omitzero" help:"The worksheet of an xlsx file (the first with a table)."`
-	HeaderLine  int    `json:"header_line,omitzero" help:"The line that names the columns, from 1 (found from the file)."`
+	HeaderLine  int    `json:"header_line,omitzero" help:"The line that names the columns, from 1, or -1 if none does (found from the file)."`
 	DecimalMark string `json:"decimal_mark,omitzero" help:"A point or a comma (found for each column)."`
 	DayFirst    *bool  `json:"day_first,omitzero" help:"Whether 01/02/2030 is in February (found for each column, or named as a doubt)."`
 	TotalsRow   *bool  `json:"totals_row,omitzero" help:"Whether the last row holds totals, and is left out (found from the file)."`
@@ -32,7 +32,7 @@ type ReadingHints struct {
 	Encoding    string `json:"encoding,omitzero" help:"Its encoding."`
 	Separator   string `json:"separator,omitzero" help:"The character between cells."`
 	Sheet       string `json:"sheet,omitzero" help:"The worksheet."`
-	HeaderLine  int    `json:"header_line,omitzero" help:"The line that names the columns, from 1."`
+	HeaderLine  int    `json:"header_line,omitzero" help:"The line that names the columns, from 1, or -1."`
 	DecimalMark string `json:"decimal_mark,omitzero" help:"A point or a comma."`
 	DayFirst    *bool  `json:"day_first,omitzero" help:"Whether the day comes before the month."`
 	TotalsRow   *bool  `json:"totals_row,omitzero" help:"Whether the last row holds totals."`
@@ -44,10 +44,10 @@ func (in *UploadTable) prepare() error {
 		in.Separator = "\t"
 	}
 	switch {
-	case len([]rune(in.Separator)) > 1:
-		return ErrInvalid.Errorf("separator is %s: give one character, or tab", quote(in.Separator))
-	case in.HeaderLine < 0:
-		return ErrInvalid.Errorf("header_line is %d: count lines from 1", in.HeaderLine)
+	case len([]rune(in.Separator)) > 1 && in.Separator != "none":
+		return ErrInvalid.Errorf("separator is %s: give one character, tab or none", quote(in.Separator))
+	case in.HeaderLine < -1:
+		return ErrInvalid.Errorf("header_line is %d: count lines from 1, or give -1 if there is no header", in.HeaderLine)
 	case in.DecimalMark != "" && in.DecimalMark != "." && in.DecimalMark != ",":
 		return ErrInvalid.Errorf(`decimal_mark is %s: give "." or ","`, quote(in.DecimalMark))
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/bookings"
@@ -78,7 +77,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 		timers.FindingRemoval:    schedules.RemoveFinding,
 		timers.SlotRemoval:       schedules.ForgetSlot,
 
-		timers.UploadCheck:  tables.Check(tasks.AtWork(contracts.AgentStructure)),
+		timers.UploadCheck:  tables.Check,
 		timers.ChunkRemoval: tables.Free,
 	}
 	r := ops.NewRegistry(log)

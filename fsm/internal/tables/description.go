@@ -123,7 +123,7 @@ func (a answer) show() *bool {
 func (u *upload) show(tx *store.Tx, p *ops.Principal) contracts.Table {
 	h, s, r := heads.GetOrZero(tx, keyOf(u.name)), shapes.GetOrZero(tx, keyOf(u.id)), reports.GetOrZero(tx, keyOf(u.id))
 	out := contracts.Table{
-		Name: u.name, ID: h.id, Version: u.version, Versions: []uint64{}, DataType: u.dataType, Upload: u.id,
+		Name: u.name, Version: u.version, Versions: []uint64{}, DataType: u.dataType, Upload: u.id,
 		Rows: s.rows, Columns: s.show(), Notes: ops.List(r.notes), Doubts: ops.List(r.doubts), Report: ops.JSON(r.details), Hints: u.hints[0].show(),
 		Bytes: u.bytes, Chunks: u.chunks, Digest: u.digest, UploadedBy: u.account, UploadedAt: ops.Time(u.time),
 	}

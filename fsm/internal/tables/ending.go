@@ -1,12 +1,11 @@
 package tables
 
 import (
-	"encoding/hex"
-
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/tasks"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
@@ -32,19 +31,16 @@ func (u *upload) checkAt(tx *store.Tx, due int64) {
 	u.save(tx)
 }
 
-// Check gives the callback of an upload's timer. atWork reports whether an agent
-// that reads files holds a task, in any domain.
-func Check(atWork func(*store.Tx) bool) timers.Callback {
-	return func(tx *store.Tx, id string) {
-		switch u := load(tx, id); {
-		case u == nil || u.due == 0 || u.due > tx.Now:
-		case u.status == contracts.UploadReceiving:
-			u.checkPause(tx)
-		case u.status == contracts.UploadReading:
-			u.checkReading(tx, atWork(tx))
-		default:
-			uploads.Delete(tx, keyOf(id))
-		}
+// Check is the callback of an upload's timer.
+func Check(tx *store.Tx, id string) {
+	switch u := load(tx, id); {
+	case u == nil || u.due == 0 || u.due > tx.Now:
+	case u.status == contracts.UploadReceiving:
+		u.checkPause(tx)
+	case u.status == contracts.UploadReading:
+		u.checkReading(tx)
+	default:
+		uploads.Delete(tx, keyOf(id))
 	}
 }
 
@@ -61,20 +57,23 @@ func (u *upload) checkPause(tx *store.Tx) {
 	}
 }
 
-func (u *upload) checkReading(tx *store.Tx, atWork bool) {
-	if u.unheeded++; atWork {
+func (u *upload) checkReading(tx *store.Tx) {
+	if u.unheeded++; tasks.AtWork(tx, contracts.AgentStructure) {
 		u.unheeded = 0
 	}
 	switch {
 	case u.unheeded >= maxUnheeded:
-		u.fail(tx, contracts.UploadLapsed, contracts.ErrConflict,
-			`no agent read the file, and nothing was kept: start a node without "--agents none", or if there is one see its log, and upload the file again`)
+		u.lapse(tx, `no agent read the file, and nothing was kept: start a node without "--agents none", or if there is one see its log, and upload the file again`)
 	case tx.Now-max(u.time, tx.Since) >= maxReading:
-		u.fail(tx, contracts.UploadLapsed, contracts.ErrConflict,
-			"the file was not read in 30 minutes, and nothing was kept: upload it again when the swarm is less busy")
+		u.lapse(tx, "the file was not read in 30 minutes, and nothing was kept: upload it again when the swarm is less busy")
 	default:
 		u.checkAt(tx, tx.Now+checkEvery)
 	}
+}
+
+func (u *upload) lapse(tx *store.Tx, cause string) {
+	u.fail(tx, contracts.UploadLapsed, contracts.ErrConflict, cause)
+	tasks.Withdraw(tx, contracts.AgentStructure, contracts.EventUploadComplete.Name(), u.name, "the upload lapsed")
 }
 
 // abandon ends an upload that was never finished.
@@ -125,7 +124,7 @@ func (u *upload) publish(tx *store.Tx, c *ops.Call) {
 	u.checkAt(tx, 0)
 	h := heads.Get(tx, keyOf(u.name))
 	if h == nil {
-		h = &head{id: hex.EncodeToString(c.Seed[:])}
+		h = &head{}
 		count(tx, tally, nil, 1)
 	}
 	if h.uploads = append(h.uploads, u.id); len(h.uploads) > contracts.MaxTableVersions {
@@ -134,7 +133,12 @@ func (u *upload) publish(tx *store.Tx, c *ops.Call) {
 	}
 	heads.Put(tx, keyOf(u.name), h)
 	numbers.Put(tx, keyOf(u.name), &store.Count{N: int64(u.version)})
-	ledger.Append(tx, contracts.LedgerTableUploaded, u.account, h.id, ops.Object{}.Text("upload", u.id))
+	u.seal(c).Append(tx, contracts.LedgerTableUploaded, u.account, u.name,
+		ops.Object{}.Number("version", int64(u.version)).TextIfAny("data_type", u.dataType).Number("bytes", u.bytes).Text("digest", u.digest))
+}
+
+func (u *upload) seal(c *ops.Call) ledger.Seal {
+	return ledger.Seal{DataTypes: contracts.DataTypes{u.dataType}, Seed: string(c.Seed[:])}
 }
 
 // discard removes a version, but for its place in its table's head.
@@ -145,7 +149,7 @@ func discard(tx *store.Tx, id string) {
 	Free(tx, id)
 }
 
-func remove(tx *store.Tx, c *ops.Call, in *contracts.DeleteTable) (*store.Ref, error) {
+func remove(tx *store.Tx, c *ops.Call, in *contracts.DeleteTable) (*store.Count, error) {
 	h := visible(tx, &c.Caller, in.Name)
 	if h == nil {
 		return nil, noTable(in.Name)
@@ -157,10 +161,10 @@ func remove(tx *store.Tx, c *ops.Call, in *contracts.DeleteTable) (*store.Ref, e
 	}
 	heads.Delete(tx, keyOf(in.Name))
 	count(tx, tally, nil, -1)
-	ledger.Append(tx, contracts.LedgerTableDeleted, c.Caller.Account, h.id, nil)
-	return &store.Ref{ID: h.id}, nil
+	newest.seal(c).Append(tx, contracts.LedgerTableDeleted, c.Caller.Account, in.Name, ops.Object{}.Number("version", int64(newest.version)))
+	return &store.Count{N: int64(newest.version)}, nil
 }
 
-func showRemoved(_ *store.Tx, _ *ops.Call, in *contracts.DeleteTable, ref *store.Ref) (*contracts.DeletedTable, error) {
-	return &contracts.DeletedTable{Name: in.Name, ID: ref.ID}, nil
+func showRemoved(_ *store.Tx, _ *ops.Call, in *contracts.DeleteTable, last *store.Count) (*contracts.DeletedTable, error) {
+	return &contracts.DeletedTable{Name: in.Name, Version: uint64(last.N)}, nil
 }

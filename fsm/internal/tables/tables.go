@@ -25,14 +25,10 @@ var (
 
 // head is a table that has a version.
 type head struct {
-	id      string
 	uploads []string // of the versions that are kept, oldest first
 }
 
-func (h *head) Fields(c *store.Codec) {
-	store.String(c, 1, &h.id)
-	store.Strings(c, 2, &h.uploads)
-}
+func (h *head) Fields(c *store.Codec) { store.Strings(c, 1, &h.uploads) }
 
 func (h *head) newest(tx *store.Tx) *upload { return load(tx, h.uploads[len(h.uploads)-1]) }
 
@@ -90,7 +86,7 @@ func count(tx *store.Tx, table store.Table[store.Count, *store.Count], key store
 
 // allowed keeps what has no data type from an account that is limited.
 func allowed(p *ops.Principal, dataType string) bool {
-	return contracts.DataTypes{dataType}.Within(p.AllowedTypes)
+	return p.Sees(contracts.DataTypes{dataType})
 }
 
 // visible gives a table if p may see its newest version, or nil.

@@ -68,7 +68,7 @@ func (t *task) address(c *ops.Call, r *request, by *Trigger) (err error) {
 	t.lane = cmp.Or(t.origin, t.requester)
 	// No account or subscription has a name with a colon.
 	if profile.ByTable && contracts.TableIn(payload) != "" {
-		t.lane = "table:" + contracts.TableIn(payload)
+		t.lane = tableLane(contracts.TableIn(payload))
 	} else if t.housekeeping {
 		t.lane = "events:"
 	}
