@@ -39,6 +39,7 @@ func All() []Case {
 		{"million", "rate, memory and restarts with -backlog tasks queued, and then finished", false, own, (*Run).million, 256},
 		{"parked", "the rate beside 5,000 parked claims on other types", false, own, (*Run).parked, 256},
 		{"sizes", "5 voters, and 3 voters with 6 replicas", false, own, (*Run).sizes, 256},
+		{"tables", "uploads of up to 1,000,000 rows beside lease renewals, and a grouped sum against sqlite3", false, own, (*Run).tables, 0},
 		{"long", "elections under saturating load for the time of -long", true, own, (*Run).long, 256},
 	}
 }

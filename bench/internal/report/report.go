@@ -26,6 +26,14 @@ const (
 	Anonymous = "anonymous MiB"
 	Graceful  = "ready after SIGTERM s"
 	Killed    = "ready after SIGKILL s"
+
+	FileSize      = "file MiB"
+	Upload        = "upload s"
+	Renewal       = "slowest renewal ms"
+	LeasesLost    = "leases lost"
+	FirstAnswer   = "first answer ms"
+	SlowestAnswer = "slowest answer ms"
+	GroupedSum    = "later answer ms"
 )
 
 // Report is one run.

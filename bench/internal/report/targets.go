@@ -48,7 +48,16 @@ func targets() (all []target) {
 			target{"million", Graceful, state, "", atMost, 5},
 			target{"million", Killed, state, "", atMost, 5})
 	}
+	// Four times the rows may take a quarter more than four times as much, for noise.
+	const few, many, linear = "250,000 rows", "1,000,000 rows", 5
 	return append(all,
+		target{"tables", Upload, many, few, atMost, linear},
+		target{"tables", SlowestAnswer, many, few, atMost, linear},
+		target{"tables", GroupedSum, many, few, atMost, linear},
+		target{"tables", Peak, many, few, atMost, linear},
+		target{"tables", GroupedSum, many, "sqlite3", atMost, 1},
+		target{"tables", LeasesLost, many, "", atMost, 0},
+		target{"tables", Renewal, many, "", under, 1000},
 		target{"parked", Rate, "parked", "none", atLeast, 0.9},
 		target{"sizes", Rate, "5 voters", "3 voters", reported, 0},
 		target{"sizes", Rate, "3 voters, 6 replicas", "3 voters", reported, 0})

@@ -29,6 +29,8 @@ type Swarm struct {
 	urls  []string
 	owner *client.Client
 	token string // the agent's
+
+	ownerToken string
 }
 
 // Start founds a swarm, joins the other nodes, and waits until all that should vote do.
@@ -97,7 +99,8 @@ func (s *Swarm) found(ctx context.Context, data string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if s.owner, err = client.Dial(client.Config{Addrs: s.urls, Token: strings.TrimSpace(string(token))}); err != nil {
+	s.ownerToken = strings.TrimSpace(string(token))
+	if s.owner, err = client.Dial(client.Config{Addrs: s.urls, Token: s.ownerToken}); err != nil {
 		return "", err
 	}
 	agent, err := s.owner.AgentCreate(ctx, contracts.CreateAgent{Name: "bench"})
