@@ -42,9 +42,9 @@ func TestEveryOperationHasItsMethod(t *testing.T) {
 			t.Errorf("%s has no method on Client: add one", op.Name())
 			continue
 		}
-		if op.Streams() {
+		if op.Streams() || op == contracts.TableUpload.Operation {
 			if method.Type().Out(0) != op.OutputType() {
-				t.Errorf("the method of %s gives no stream", op.Name())
+				t.Errorf("the method of %s gives another output", op.Name())
 			}
 			continue
 		}

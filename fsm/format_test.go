@@ -173,16 +173,13 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	asDialogue("llm.settle", `{"id": 1, "input_tokens": 5, "output_tokens": 5}`)
 	asDialogue("llm.settle", `{"id": 2, "failure": "f"}`)
 	asDialogue("llm.settle", `{"id": 3, "failure": "f", "gave_up_after": 1}`)
+	s.addVersion("gone", []byte("16"))
+	do("owner", "table.delete", `{"name": "gone"}`)
+	s.addVersion("t", []byte("17"))
+	s.sendFile("t", []byte("18"))
 
 	// A command with no allowance leaves its cascade in the state.
-	h := s.m.registry.Handler("task.cancel")
-	cancel := h.Run
-	h.Run = func(tx *store.Tx, c *ops.Call, in contracts.Input) (store.Record, error) {
-		for !tx.Busy() {
-			timers.Timer{Kind: timers.TaskCascade}.Cancel(tx)
-		}
-		return cancel(tx, c, in)
-	}
+	s.withNoAllowance("task.cancel")
 	do("ann", "task.cancel", `{"request_id": "gone"}`)
 
 	state := dump(t, s.m)
@@ -193,6 +190,18 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	}
 	applied, hash, _ := s.m.StateHash()
 	golden(t, "testdata/state.golden", fmt.Sprintf("%shash %x after entry %d\n", state, hash, applied))
+}
+
+// withNoAllowance has an operation begin when its command is busy already.
+func (s *swarm) withNoAllowance(op string) {
+	h := s.m.registry.Handler(op)
+	run := h.Run
+	h.Run = func(tx *store.Tx, c *ops.Call, in contracts.Input) (store.Record, error) {
+		for !tx.Busy() {
+			timers.Timer{Kind: timers.TaskCascade}.Cancel(tx)
+		}
+		return run(tx, c, in)
+	}
 }
 
 // fill sets every field that a command carries to something that is not zero.

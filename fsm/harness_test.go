@@ -16,6 +16,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/store"
+	"github.com/moot/moot/fsm/internal/wire"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -108,6 +109,11 @@ func (s *swarm) command(who, name, input string) Command {
 	s.calls++
 	random := sha256.Sum256(binary.AppendUvarint(nil, s.calls))
 	sum := sha256.Sum256([]byte(input))
+	if part := contracts.Repeatable(in); part != in {
+		text, err := wire.Encode(part)
+		must(s.t, err)
+		sum = sha256.Sum256(text)
+	}
 	c := Command{Op: name, Domain: domain, Token: tokenOf(token), Input: in, Seed: [16]byte(random[:]), Fingerprint: [16]byte(sum[:])}
 	if op.MintsSecret() {
 		c.Nonce, c.SecretHash = [16]byte(random[16:]), random
@@ -247,6 +253,12 @@ func (s *swarm) windDown(admins ...string) {
 			}
 			after = page.Next
 		}
+		for _, table := range s.do(admin, "table.list", "").(*contracts.Page[contracts.TableSummary]).Items {
+			s.do(admin, "table.delete", `{"name": %q}`, table.Name)
+		}
+		for _, task := range s.do(admin, "task.list", `{"state": "queued", "request_type": "table.deleted"}`).(*contracts.Page[contracts.Task]).Items {
+			s.do(admin, "task.cancel", `{"request_id": %q}`, task.Request.RequestID)
+		}
 		for _, standing := range s.do(admin, "approval.list", `{"status": "approved"}`).(*contracts.Page[contracts.Approval]).Items {
 			s.do(admin, "approval.revoke", `{"id": %q}`, standing.ID)
 		}
@@ -279,6 +291,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.Reputations), byte(store.ProposalTally), byte(store.ProposalTopics), byte(store.RecentProposals),
 		byte(store.KnowledgeItems), byte(store.KnowledgeByTier), byte(store.KnowledgeTexts), byte(store.KnowledgeVersions), byte(store.KnowledgeRejections),
 		byte(store.KnowledgeHistory), byte(store.Conflicts), byte(store.ConflictIndex), byte(store.ConflictCount),
+		byte(store.TableNumbers),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
 	var left []string

@@ -111,7 +111,9 @@ func (a *app) uploadAll(ctx context.Context, c *client.Client, flags writeFlags,
 		}
 		out, err := a.upload(ctx, c, file, own.options())
 		if err != nil {
-			err = fmt.Errorf("%s: %w", file.path, err)
+			if file.path != "-" {
+				err = fmt.Errorf("%s: %w", file.path, err)
+			}
 			if len(files) == 1 || !errors.Is(err, contracts.ErrInvalid) && !errors.Is(err, contracts.ErrTooLarge) {
 				return err
 			}

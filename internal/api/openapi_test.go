@@ -177,6 +177,8 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "knowledge.search", `{"query":"k"}`)
 	t.call(200, "knowledge.history", `{"key":"k"}`)
 
+	t.tourTables()
+
 	t.call(200, "state.put", `{"key":"k","value":null,"if_version":0}`)
 	t.call(200, "state.get", `{"key":"k"}`)
 	t.call(200, "state.list", `{}`)

@@ -20,6 +20,7 @@ type tenant struct {
 	approval             contracts.Approval
 	conflictID           string
 	proposal             string
+	upload               string
 }
 
 func settle(owner, shared user, domain, mark string) *tenant {
@@ -63,6 +64,8 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	n.approval = do("approval.request", `{"action": %q, "plan": %q, "summary": %[2]q}`, "x", mark).Approval
 	n.proposal = do("proposal.propose", `{"topic": %q, "value": %q, "voters": ["agent:shared"], "wait": 0}`, "x", mark).ID
 	do("proposal.vote", `{"vote": %q, "id": %q, "reason": %q}`, "yes", n.proposal, mark)
+	n.upload = n.shared.upload("x", "a,"+mark+"\n1,2\n3,4\n")
+	n.shared.upload(mark, smallTable)
 	admin.signBothWays(mark + "-cheat")
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
 	admin.do("token.create", `{"account": %q}`, n.agent.name)
@@ -76,6 +79,7 @@ var reads = map[string]string{
 	"approval.get": `{"id": "$approval"}`, "schedule.get": `{"name": "x"}`, "proposal.get": `{"id": "$proposal"}`,
 	"knowledge.get": `{"key": "x"}`, "knowledge.history": `{"key": "x"}`, "knowledge.search": `{"query": "x"}`, "conflict.get": `{"id": "$conflict"}`,
 	"question.get": `{"request_id": "asked"}`, "evidence.get": `{"request_id": "asked"}`,
+	"table.get": `{"name": "x"}`, "table.get_chunk": `{"name": "x", "upload": "$upload"}`, "table.get_upload": `{"name": "x", "upload": "$upload"}`,
 	"task.biddable": `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`,
 	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
@@ -83,7 +87,7 @@ var reads = map[string]string{
 func TestNothingOfOneDomainShowsInAnother(t *testing.T) {
 	owner := ownerOf(t, start(t, ""))
 	shared := owner.person("shared")
-	tenants := []*tenant{settle(owner, shared, "op", "amber"), settle(owner, shared, "ops", "beryl"), settle(owner, shared, "ops.x", "coral")}
+	tenants := []*tenant{settle(owner, shared, "lab", "amber"), settle(owner, shared, "labs", "beryl"), settle(owner, shared, "labs.x", "coral")}
 	for _, own := range tenants {
 		seen := own.readAll(t)
 		if !strings.Contains(seen, `"request_payload":"`+own.mark) {
@@ -142,7 +146,7 @@ func TestNothingOfOneDomainShowsInAnother(t *testing.T) {
 func (n *tenant) readAll(t *testing.T) string {
 	var seen strings.Builder
 	for _, op := range contracts.Operations() {
-		input := strings.NewReplacer("$approval", n.approval.ID, "$proposal", n.proposal).Replace(reads[op.Name()])
+		input := strings.NewReplacer("$approval", n.approval.ID, "$proposal", n.proposal, "$upload", n.upload).Replace(reads[op.Name()])
 		input = strings.ReplaceAll(input, "$conflict", n.conflictID)
 		if op == contracts.LeaseCheck.Operation || op.Writes() && !op.Recorded() {
 			continue
@@ -177,6 +181,7 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 	for op, input := range map[string]string{
 		"task.get": `{"request_id": %q}`, "task.cancel": `{"request_id": %q}`, "task.retry": `{"request_id": %q}`,
 		"task.submit": `{"request_type": "y", "depends_on": [%q]}`, "choice.answer": `{"request_id": %q, "answer": 1}`,
+		"table.get": `{"name": %q}`, "table.delete": `{"name": %q}`,
 		"lock.break": `{"name": %q}`, "state.get": `{"key": %q}`,
 		"knowledge.get": `{"key": %q}`, "knowledge.history": `{"key": %q}`, "knowledge.revert": `{"key": %q, "version": 1}`,
 		"knowledge.transition":    `{"key": %q, "version": 1, "to": "rejected"}`,
@@ -208,6 +213,9 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 	}
 	for _, op := range []string{"question.get", "question.replay", "evidence.get"} {
 		same(op, other.mark+"-question", func(id string) answer { return n.shared.try(op, `{"request_id": %q}`, id) })
+	}
+	for _, op := range []string{"table.get", "table.get_chunk", "table.get_upload", "table.cancel_upload"} {
+		same(op, other.upload, func(id string) answer { return n.shared.try(op, `{"name": "x", "upload": %q}`, id) })
 	}
 	same("a token's id", other.agent.do("token.create", "").ID, func(id string) answer { return n.admin.try("token.revoke", `{"id": %q}`, id) })
 	if present, absent := n.admin.in(other.admin.where).try("domain.get", ""), n.admin.in("absent").try("domain.get", ""); present.Code != contracts.ErrNotFound ||

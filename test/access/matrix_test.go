@@ -115,6 +115,16 @@ var statuses = map[string]struct{ want, input string }{
 	"swarm.leave":              {"409 403 403 403 403 403 401", ``},                 // the last voter stays
 	"swarm.remove":             {"404 403 403 403 403 403 401", `{"name": "$new"}`}, // there is no such member
 	"swarm.status":             {"200 200 200 200 200 200 401", ``},
+	"table.begin_upload":       {"404 200 200 403 403 404 401", `{"name": "t"}`},
+	"table.cancel_upload":      {"404 200 200 403 403 404 401", `{"name": "t", "upload": "$upload"}`},
+	"table.delete":             {"404 200 200 403 403 404 401", `{"name": "$table"}`},
+	"table.finish_upload":      {"404 200 200 403 403 404 401", `{"table": {"name": "t"}, "upload": "$upload", "digest": "$digest"}`},
+	"table.get":                {"404 200 200 403 403 404 401", `{"name": "$table"}`},
+	"table.get_chunk":          {"404 200 200 403 403 404 401", `{"name": "t", "upload": "$version"}`},
+	"table.get_upload":         {"404 200 200 403 403 404 401", `{"name": "t", "upload": "$upload"}`},
+	"table.list":               {"404 200 200 200 200 404 401", ``},
+	"table.put_chunk":          {"404 200 200 403 403 404 401", `{"name": "t", "upload": "$upload", "index": 1, "data": "YQ=="}`},
+	"table.upload":             {"404 200 200 403 403 404 401", smallTable},
 	"task.bid":                 {"404 200 200 403 200 404 401", `{"request_id": "$bidding", "cost": 1}`},
 	"task.biddable":            {"404 200 200 403 200 404 401", `{"types": ["a"]}`},
 	"task.cancel":              {"404 200 200 403 200 404 401", `{"request_id": "$task"}`},
@@ -193,6 +203,12 @@ func (c *cast) makeAsOwner(word, name string) string {
 		if rival := c.owner.do("knowledge.assert", `{"key": %q, "value": 2}`, name); word == "$conflict" {
 			return rival.Conflict.ID
 		}
+	case "$table":
+		c.owner.upload(name, smallTable)
+	case "$version":
+		return c.owner.upload("t", smallTable)
+	case "$digest":
+		return digestOfSmallTable()
 	case "$quarantined":
 		c.owner.signBothWays(name)
 	case "$contract":
@@ -225,6 +241,11 @@ func (c *cast) makeWork(u user, word, name string) string {
 		return asked.ID
 	case "$proposal":
 		return u.do("proposal.propose", `{"value": 1, "voters": ["agent:%s"], "timeout": "1h", "wait": 0}`, u.name).ID
+	case "$upload":
+		if u.name == "agent" { // it can never have begun one
+			u = c.owner
+		}
+		return u.beginUpload()
 	case "$key":
 		u.do("state.put", `{"key": %q, "value": 1}`, name)
 	case "$lock":

@@ -69,8 +69,11 @@ func (u user) person(name string) user {
 
 func (u user) open(name, input string) (*http.Response, error) {
 	path := "/v1/" + name
-	if op, err := contracts.Lookup(name); err == nil && !op.SwarmWide() {
+	if op, err := contracts.Lookup(strings.Split(name, "?")[0]); err == nil && !op.SwarmWide() {
 		path = "/v1/" + u.where + "/" + name
+	}
+	if name == "table.upload" {
+		path += "?name=t"
 	}
 	req, err := http.NewRequestWithContext(u.t.Context(), http.MethodPost, u.url+path, strings.NewReader(input))
 	if err != nil {
@@ -96,6 +99,7 @@ type answer struct {
 	Tasks                           []contracts.Task
 	Approval                        contracts.Approval
 	Conflict                        contracts.Conflict
+	Table                           contracts.Table
 }
 
 // try may be called from any goroutine.

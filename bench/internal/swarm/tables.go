@@ -42,20 +42,9 @@ func (s *Swarm) Upload(ctx context.Context, node int, name, path string) (contra
 }
 
 // Ask asks a question as the owner, who also gets the evidence.
-func (s *Swarm) Ask(ctx context.Context, text string) (*contracts.Result, error) {
-	input, err := json.Marshal(contracts.AskQuestion{Text: text})
-	if err != nil {
-		return nil, err
-	}
-	output, err := s.owner.Call(ctx, "question.ask", input)
-	if err != nil {
-		return nil, err
-	}
-	var out contracts.QuestionResult
-	if err := json.Unmarshal(output, &out); err != nil || out.Result == nil {
-		return nil, fmt.Errorf("there is no result in %.300s", output)
-	}
-	return out.Result, nil
+func (s *Swarm) Ask(ctx context.Context, text string) (contracts.Result, error) {
+	out, err := s.owner.QuestionAsk(ctx, contracts.AskQuestion{Text: text})
+	return out.Result, err
 }
 
 // Renewals is how some leases fared.
