@@ -159,7 +159,8 @@ func (o *Operation) Lingers() bool { return o.traits&lingers != 0 }
 // OnLedger reports that the operation also takes [SwarmLedger] as its domain.
 func (o *Operation) OnLedger() bool { return o.traits&onLedger != 0 }
 
-// Signed reports that the node that took the call signs the output.
+// Signed reports that the node that took the call completes the output with the
+// swarm's keys: it signs it, or makes its ping URLs.
 func (o *Operation) Signed() bool { return o.traits&signed != 0 }
 
 // InputType is the struct type of the input.

@@ -10,13 +10,13 @@ import (
 // The operations that declare and read schedules. A read that is not stale first
 // reports the domain's cadence misses.
 var (
-	SchedulePut = declare[PutSchedule, OneSchedule]("schedule.put", write, MayCurate,
+	SchedulePut = declare[PutSchedule, OneSchedule]("schedule.put", write|signed, MayCurate,
 		"Declare or change a schedule. It never fires by itself.")
-	ScheduleGet = declare[GetSchedule, OneSchedule]("schedule.get", read, MayViewDomain,
+	ScheduleGet = declare[GetSchedule, OneSchedule]("schedule.get", read|signed, MayViewDomain,
 		"Read a schedule, with its health.")
-	ScheduleList = declare[ListSchedules, Page[Schedule]]("schedule.list", read, MayViewDomain,
+	ScheduleList = declare[ListSchedules, Page[Schedule]]("schedule.list", read|signed, MayViewDomain,
 		"List the schedules, by name.")
-	ScheduleRotate = declare[NameSchedule, OneSchedule]("schedule.rotate", write, MayCurate,
+	ScheduleRotate = declare[NameSchedule, OneSchedule]("schedule.rotate", write|signed, MayCurate,
 		"Give a schedule a new ping URL, and end the old one.")
 )
 

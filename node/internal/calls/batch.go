@@ -119,7 +119,7 @@ func (b *batch) accept(ctx context.Context, p *prepared, outcome forward.Outcome
 		b.awaitNext(ctx, p)
 	case outcome.Blocked && p.wait > 0 && p.op.Lingers():
 		b.linger(ctx, p)
-	case !outcome.Failed && (p.op.MintsSecret() || p.op.Signed() || hasPingURLs(p.op)):
+	case !outcome.Failed && (p.op.MintsSecret() || p.op.Signed()):
 		b.reveal(p)
 	}
 }
@@ -171,7 +171,7 @@ func (b *batch) serveHere(ctx context.Context, p *prepared) bool {
 			return false
 		}
 	}
-	if result.Err == nil && (p.op.Signed() || hasPingURLs(p.op)) {
+	if result.Err == nil && p.op.Signed() {
 		door.Dress(result.Output)
 	}
 	*p.reply = toReply(leader.Render(result))

@@ -46,7 +46,7 @@ type Door struct {
 	Tracer   *tracing.Tracer
 	Clock    func() time.Time
 	Handlers Handlers
-	// Dress completes an output that is to be signed, has ping URLs, or whose secret has just been filled in.
+	// Dress completes an output that is to be signed, or whose secret has just been filled in.
 	Dress func(contracts.Output)
 	// WebhookSecret derives the secret with an id.
 	WebhookSecret func(id string) string

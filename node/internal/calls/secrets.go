@@ -46,7 +46,3 @@ func (c *Caller) reveal(p *prepared) {
 	c.door.Dress(out)
 	*p.reply = toReply(leader.Render(fsm.Result{Output: out}))
 }
-
-func hasPingURLs(op *contracts.Operation) bool {
-	return op.OutputType() == contracts.ScheduleGet.OutputType() || op == contracts.ScheduleList.Operation
-}
