@@ -99,7 +99,6 @@ type answer struct {
 	Tasks                           []contracts.Task
 	Approval                        contracts.Approval
 	Conflict                        contracts.Conflict
-	Table                           contracts.Table
 }
 
 // try may be called from any goroutine.

@@ -3,8 +3,11 @@ package access_test
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"net/url"
+
+	"github.com/moot/moot/contracts"
 )
 
 const smallTable = "a,b\n1,2\n3,4\n"
@@ -16,7 +19,9 @@ func digestOfSmallTable() string {
 
 // upload gives the id of the upload.
 func (u user) upload(name, file string) string {
-	return u.do("table.upload?name="+url.QueryEscape(name), "%s", file).Table.Upload
+	var out contracts.OneTable
+	check(u.t, json.Unmarshal([]byte(u.do("table.upload?name="+url.QueryEscape(name), "%s", file).body), &out))
+	return out.Table.Upload
 }
 
 // beginUpload sends a file for the table "t", and does not finish.
