@@ -17,6 +17,9 @@ func (p *parser) readValues() {
 			continue
 		}
 		v, owner := p.columnOfValue(i)
+		if verb := p.items.at(i - 1); owner == nil && verb.verbal() && v.in.called(verb.tokens[0].Word) {
+			owner = verb // "shipped to Brazil" is about the ship country, and not about having a shipping date
+		}
 		p.use(v.in)
 		if p.cost += 0.05; v.in.profile().Unique() && !it.marked(false) || v.Fit == cells.Inflected {
 			p.cost += 0.3
