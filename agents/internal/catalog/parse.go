@@ -46,14 +46,14 @@ func parse(ctx context.Context, version contracts.Table, data []byte, how Readin
 	t.Version = version.Version
 	o := report.Options
 	file = &File{Table: t, ReadAs: contracts.FileReading{
-		Format: string(o.Format), Encoding: o.Encoding, Separator: o.Separator, Sheet: o.Sheet, HeaderLine: o.Found.HeaderLine, HeaderRows: o.Found.HeaderRows,
+		Format: string(o.Format), Encoding: o.Encoding, Separator: o.Separator, Sheet: o.Sheet, HeaderLine: report.Found.HeaderLine, HeaderRows: report.Found.HeaderRows,
 	}.Over(how.File)}
 	for i, c := range t.Columns {
 		given := how.Column(c.Name)
 		if c.Type == contracts.ColumnNumber {
 			c.Unit = *cmp.Or(given.Unit, new(cmp.Or(c.Unit, unitIn(c.Name))))
 		}
-		file.Columns = append(file.Columns, readingOf(c, o.Found.Columns[i]))
+		file.Columns = append(file.Columns, readingOf(c, report.Found.Columns[i]))
 	}
 	for _, note := range slices.Concat(report.Notes, report.Quotes) {
 		file.Notes = append(file.Notes, note.String())

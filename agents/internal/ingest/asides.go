@@ -34,10 +34,6 @@ func (r *reading) findAsides(body int, names []string) []uint32 {
 		}
 	}
 	notes = append(notes, r.lines[end:]...)
-	if r.pinned.Asides != nil {
-		repeats = slices.DeleteFunc(repeats, func(line uint32) bool { return !slices.Contains(r.pinned.Asides, line) })
-		notes = slices.DeleteFunc(slices.Clone(r.pinned.Asides), func(line uint32) bool { return slices.Contains(repeats, line) })
-	}
 	if repeats = r.unkept(repeats); len(repeats) > 0 {
 		r.note("", "left out as the header again: %s", listLines(repeats))
 	}
@@ -46,16 +42,7 @@ func (r *reading) findAsides(body int, names []string) []uint32 {
 		r.quoteRows(notes)
 	}
 	r.doubtSecondTable(body, end, repeats)
-	asides := slices.Concat(repeats, notes)
-	r.Options.Found.Asides = pin(asides)
-	return asides
-}
-
-func pin(lines []uint32) []uint32 {
-	if len(lines) > maxPinnedLines {
-		return nil
-	}
-	return append([]uint32{}, slices.Sorted(slices.Values(lines))...)
+	return slices.Concat(repeats, notes)
 }
 
 func (r *reading) unkept(lines []uint32) []uint32 {

@@ -117,10 +117,10 @@ func (t *typing) dateOrder(file *habits) (order, rival string) {
 func (t *typing) asDates(file *habits, report *Report) *sheet.Column {
 	d, c := &t.dates, t.column()
 	order, rival := t.dateOrder(file)
-	if given := t.use.DateOrder; given != "" {
+	if given := t.given.DateOrder; given != "" {
 		order, rival = given, either(rival == given, order, rival)
 	}
-	firstYear, zone := cmp.Or(t.use.FirstYear, defaultFirstYear), cmp.Or(t.use.Zone, either(d.manyZones, UTC, AsWritten))
+	firstYear, zone := cmp.Or(t.given.FirstYear, defaultFirstYear), cmp.Or(t.given.Zone, either(d.manyZones, UTC, AsWritten))
 	c.Times = make([]int64, len(c.Texts))
 	movedDay := false
 	for code, text := range c.Texts {
@@ -129,7 +129,7 @@ func (t *typing) asDates(file *habits, report *Report) *sheet.Column {
 		}
 		s, ok := parseStamp(text)
 		at, valid := s.unix(order, firstYear)
-		if serial, counted := countedTime(text); counted && !(ok && valid) && t.use.Type != "" && t.numbers.rows > d.rows {
+		if serial, counted := countedTime(text); counted && !(ok && valid) && t.given.Type != "" && t.numbers.rows > d.rows {
 			c.Times[code] = serial
 			continue
 		}

@@ -261,7 +261,7 @@ func (r *reading) nameColumns(names []string) {
 		for n := 2; taken[c.name] || c.name != names[i] && written[c.name]; n++ {
 			c.name = base + "_" + strconv.Itoa(n)
 		}
-		if taken[c.name] = true; c.name != names[i] && r.Options.Found.HeaderLine != NoHeader {
+		if taken[c.name] = true; c.name != names[i] && r.Found.HeaderLine != NoHeader {
 			r.note("", "column %d has no name of its own, and is called %q", i+1, c.name)
 		}
 	}

@@ -34,7 +34,6 @@ type reading struct {
 	grid
 	Report
 	how    Options
-	pinned Found
 	header []string // its last row, as written
 	tight  bool     // some separator has no space after it, as it would in prose
 	unsure []string // doubts about rows, which touch every column of numbers
@@ -42,11 +41,7 @@ type reading struct {
 
 func newReading(how Options) *reading {
 	r := &reading{how: how, grid: grid{gaps: map[uint32]bool{}}}
-	if how.Found != nil {
-		r.pinned = *how.Found
-	}
 	r.Options = how
-	r.Options.Found = &Found{}
 	return r
 }
 
@@ -181,7 +176,7 @@ func (d draft) finish(r *reading) *sheet.Table {
 	r.Notes = append(r.Notes, d.report.Notes...)
 	r.Doubts = append(r.Doubts, d.report.Doubts...)
 	r.Quotes = append(r.Quotes, d.report.Quotes...)
-	r.Options.Found.Columns = d.found
+	r.Found.Columns = d.found
 	for _, c := range d.Columns {
 		for _, why := range r.unsure {
 			if c.Type == contracts.ColumnNumber {

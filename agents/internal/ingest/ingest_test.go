@@ -37,11 +37,11 @@ func read(t failer, file string, how ingest.Options) (*sheet.Table, ingest.Repor
 		t.Fatalf("%v", err)
 	}
 	stored, err := json.Marshal(report.Options)
-	var pinned ingest.Options
-	if err = errors.Join(err, json.Unmarshal(stored, &pinned)); err != nil {
+	var reported ingest.Options
+	if err = errors.Join(err, json.Unmarshal(stored, &reported)); err != nil {
 		t.Fatalf("%v", err)
 	}
-	again, second, err := try(file, pinned)
+	again, second, err := try(file, reported)
 	if err != nil {
 		t.Fatalf("with %s: %v", stored, err)
 	}
@@ -176,13 +176,6 @@ func TestAnOptionSettlesItsDoubt(t *testing.T) {
 				t.Errorf("%s: got %s %v, want %s", c.options, show(table), report.Doubts, c.want)
 			}
 		}
-	}
-}
-
-func TestPinnedOptionsOutrankDetection(t *testing.T) {
-	found := &ingest.Found{Totals: []uint32{}, Columns: []ingest.ColumnOptions{{Name: "v", Type: contracts.ColumnText}}}
-	if table, _ := read(t, "k,v\na,1\nb,2\nTotal,3\n", ingest.Options{Found: found}); show(table) != "k: 'a' 'b' 'Total' | v: '1' '2' '3'" {
-		t.Error(show(table))
 	}
 }
 

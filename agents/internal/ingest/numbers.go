@@ -118,7 +118,7 @@ func (t *typing) countedUnit() (key string, bare bool) {
 			key = k
 		}
 	}
-	if given := unitKey(t.use.Unit); s.units[given] > 0 {
+	if given := unitKey(t.given.Unit); s.units[given] > 0 {
 		key = given
 	} else if plain > s.units[key] && !isCurrency(key) {
 		return "", true
@@ -131,9 +131,9 @@ func (t *typing) countedUnit() (key string, bare bool) {
 func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 	s, c := &t.numbers, t.column()
 	mark, sure := t.decimalMark(file)
-	mark = cmp.Or(t.use.Decimal, mark)
+	mark = cmp.Or(t.given.Decimal, mark)
 	key, bare := t.countedUnit()
-	c.Unit, c.Numbers = cmp.Or(t.use.Unit, s.spelling[key], t.unit), make([]apd.Decimal, len(c.Texts))
+	c.Unit, c.Numbers = cmp.Or(t.given.Unit, s.spelling[key], t.unit), make([]apd.Decimal, len(c.Texts))
 	if key != "" && !spells(c.Unit, key) {
 		c.OtherUnit = s.spelling[key]
 	}

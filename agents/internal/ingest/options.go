@@ -52,10 +52,6 @@ type Options struct {
 	Decimal   string          `json:"decimal_mark,omitempty"`
 	DateOrder string          `json:"date_order,omitempty"`
 	Columns   []ColumnOptions `json:"columns,omitempty"`
-
-	// Found is what an earlier Read of the same bytes decided. It is followed
-	// where no option speaks, and settles no doubt. It is wrong for any other file.
-	Found *Found `json:"found,omitempty"`
 }
 
 // ColumnOptions say how to read one column. A name that the file lacks is noted, and is no error.
@@ -74,17 +70,11 @@ type ColumnOptions struct {
 	Empty []string `json:"empty,omitzero"`
 }
 
-// Found pins the decisions of one Read.
+// Found is what a Read decided, with or without an option.
 type Found struct {
-	HeaderLine int `json:"header_line,omitempty"`
-	HeaderRows int `json:"header_rows,omitempty"`
-	// Totals and Asides are the lines that were left out. Each is nil if it was too long to keep.
-	Totals  []uint32        `json:"totals,omitzero"`
-	Asides  []uint32        `json:"asides,omitzero"`
-	Columns []ColumnOptions `json:"columns,omitempty"`
+	HeaderLine, HeaderRows int
+	Columns                []ColumnOptions
 }
-
-const maxPinnedLines = 5000
 
 func byName(columns []ColumnOptions) map[string]ColumnOptions {
 	named := make(map[string]ColumnOptions, len(columns))

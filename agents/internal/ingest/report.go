@@ -10,8 +10,9 @@ import (
 
 // Report says how a file was read. Only Quotes has text from below the header.
 type Report struct {
-	// Options read the same file in the same way again, with the same doubts.
+	// Options are those given, with the file's format, encoding, separator and sheet.
 	Options Options `json:"options"`
+	Found   Found   `json:"-"`
 	Notes   []Note  `json:"notes,omitempty"`
 	Doubts  []Doubt `json:"doubts,omitempty"`
 	// Quotes show cells, so they are only for those who may see evidence.

@@ -68,10 +68,7 @@ func (r *reading) isProse(t top) bool {
 
 // placeHeader gives the first row of data, and the names of the columns.
 func (r *reading) placeHeader(t top) (body int, names []string, err error) {
-	line, rows := cmp.Or(r.how.HeaderLine, r.pinned.HeaderLine), r.how.HeaderRows
-	if r.how.HeaderLine == 0 {
-		rows = cmp.Or(rows, r.pinned.HeaderRows)
-	}
+	line, rows := r.how.HeaderLine, r.how.HeaderRows
 	first, detected := t.findHeader()
 	switch {
 	case line == 0:
@@ -91,13 +88,13 @@ func (r *reading) placeHeader(t top) (body int, names []string, err error) {
 		r.quoteRows(r.lines[:first])
 	}
 	if rows == 0 {
-		if r.Options.Found.HeaderLine = NoHeader; r.how.HeaderLine == 0 {
+		if r.Found.HeaderLine = NoHeader; r.how.HeaderLine == 0 {
 			r.doubt(nil, fmt.Sprintf("line %d looks like data, so the file is read as having no header, and its columns are called column_1 and so on", r.lines[first]),
 				"header_line", strconv.Itoa(NoHeader), strconv.Itoa(int(r.lines[first])))
 		}
 		return body, nil, nil
 	}
-	r.Options.Found.HeaderLine, r.Options.Found.HeaderRows = int(r.lines[first]), rows
+	r.Found.HeaderLine, r.Found.HeaderRows = int(r.lines[first]), rows
 	if rows > 1 {
 		r.note("", "the header is joined from %s", listLines(r.lines[first:body]))
 	}

@@ -96,10 +96,7 @@ func (r *reading) findTotals(d draft) (totals []uint32) {
 	}
 	if r.how.Totals == Drop {
 		totals, doubted = append(totals, doubted...), nil
-	} else if r.pinned.Totals != nil {
-		totals = r.unkept(slices.Clone(r.pinned.Totals))
 	}
-	r.Options.Found.Totals = pin(totals)
 	if len(totals) > 0 {
 		r.note("", "left out as a total of other rows: %s", listLines(totals))
 		r.quoteRows(totals)

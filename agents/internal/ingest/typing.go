@@ -22,7 +22,6 @@ type habits struct {
 type typing struct {
 	*rawColumn
 	given ColumnOptions // by a person
-	use   ColumnOptions // given, or else pinned
 	found ColumnOptions
 
 	values     int // rows that are not blank
@@ -36,7 +35,7 @@ type typing struct {
 func (r *reading) typed(ctx context.Context) draft {
 	d := draft{Table: &sheet.Table{Lines: r.lines}}
 	file := &habits{comma: r.comma, semi: r.semi, orders: map[string]bool{}}
-	given, pinned := byName(r.how.Columns), byName(r.pinned.Columns)
+	given := byName(r.how.Columns)
 	var columns []*typing
 	for _, raw := range r.columns {
 		if raw == nil || ctx.Err() != nil {
@@ -44,7 +43,6 @@ func (r *reading) typed(ctx context.Context) draft {
 		}
 		t := &typing{rawColumn: raw, given: given[raw.name]}
 		t.given.Decimal, t.given.DateOrder = cmp.Or(t.given.Decimal, r.how.Decimal), cmp.Or(t.given.DateOrder, r.how.DateOrder)
-		t.use = t.given.or(pinned[raw.name])
 		t.survey()
 		file.learn(t)
 		columns = append(columns, t)
@@ -58,17 +56,8 @@ func (r *reading) typed(ctx context.Context) draft {
 	return d
 }
 
-func (o ColumnOptions) or(pinned ColumnOptions) ColumnOptions {
-	if o.Type != "" && o.Type != pinned.Type {
-		return o
-	}
-	return ColumnOptions{Type: pinned.Type, Unit: cmp.Or(o.Unit, pinned.Unit), Decimal: cmp.Or(o.Decimal, pinned.Decimal),
-		DateOrder: cmp.Or(o.DateOrder, pinned.DateOrder), FirstYear: cmp.Or(o.FirstYear, pinned.FirstYear), Zone: cmp.Or(o.Zone, pinned.Zone),
-		Empty: either(o.Empty != nil, o.Empty, pinned.Empty)}
-}
-
 func (t *typing) survey() {
-	compact := t.use.Type == contracts.ColumnDate || dateHeader.MatchString(t.name) // 20240131 is otherwise a number
+	compact := t.given.Type == contracts.ColumnDate || dateHeader.MatchString(t.name) // 20240131 is otherwise a number
 	for code, text := range t.texts {
 		if text == "" || slices.Contains(t.given.Empty, text) {
 			continue
@@ -120,20 +109,20 @@ func (t *typing) clippedAreYears() bool {
 func (t *typing) decide(file *habits, report *Report) *sheet.Column {
 	var c *sheet.Column
 	var trial Report
-	kind := cmp.Or(t.use.Type, t.likely())
-	t.empty = either(t.use.Empty != nil, t.use.Empty, t.blankWords)
+	kind := cmp.Or(t.given.Type, t.likely())
+	t.empty = either(t.given.Empty != nil, t.given.Empty, t.blankWords)
 	switch kind {
 	case contracts.ColumnNumber:
 		c = t.asNumbers(file, &trial)
 	case contracts.ColumnDate:
 		c = t.asDates(file, &trial)
 	}
-	if c != nil && (t.use.Type != "" || t.agrees(c)) {
+	if c != nil && (t.given.Type != "" || t.agrees(c)) {
 		c.Type = kind
 		t.reportOdd(c, &trial)
 	} else {
 		trial = Report{}
-		c = t.asText(file, &trial)
+		c = t.asText(&trial)
 	}
 	if len(t.empty) > 0 && t.given.Empty == nil {
 		trial.note(t.name, "%s counts as empty", strings.Join(t.empty[:min(len(t.empty), maxListed)], " or "))
@@ -191,13 +180,10 @@ func (t *typing) reportOdd(c *sheet.Column, report *Report) {
 	}
 }
 
-func (t *typing) asText(file *habits, report *Report) *sheet.Column {
-	if t.given.Type == "" && t.likely() == contracts.ColumnNumber && !t.mixed {
-		t.asNumbers(file, &Report{}) // for a pinned column, which has not been tried
-	}
+func (t *typing) asText(report *Report) *sheet.Column {
 	t.found = ColumnOptions{}
 	detected := t.textBlanks(either(t.given.Empty == nil, report, &Report{}))
-	t.empty = either(t.use.Empty != nil, t.use.Empty, detected)
+	t.empty = either(t.given.Empty != nil, t.given.Empty, detected)
 	c := t.column()
 	switch mostly := t.numbers.rows*2 > t.values; {
 	case t.given.Type != "":
