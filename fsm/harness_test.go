@@ -259,6 +259,9 @@ func (s *swarm) windDown(admins ...string) {
 		for _, task := range s.do(admin, "task.list", `{"state": "queued", "request_type": "table.deleted"}`).(*contracts.Page[contracts.Task]).Items {
 			s.do(admin, "task.cancel", `{"request_id": %q}`, task.Request.RequestID)
 		}
+		for _, task := range s.do(admin, "task.list", `{"state": "queued", "request_type": "domain_registered"}`).(*contracts.Page[contracts.Task]).Items {
+			s.do(admin, "task.cancel", `{"request_id": %q}`, task.Request.RequestID)
+		}
 		for _, standing := range s.do(admin, "approval.list", `{"status": "approved"}`).(*contracts.Page[contracts.Approval]).Items {
 			s.do(admin, "approval.revoke", `{"id": %q}`, standing.ID)
 		}

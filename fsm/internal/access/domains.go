@@ -94,7 +94,16 @@ func createDomain(tx *store.Tx, c *ops.Call, in *contracts.CreateDomain) (*setti
 	if err := canHold(tx, in.Admin, contracts.RoleAdmin); err != nil {
 		return nil, err
 	}
-	return addDomain(tx, c.Caller.Account, in.Name, in.Admin), nil
+	s := addDomain(tx, c.Caller.Account, in.Name, in.Admin)
+	announce(tx, c, in.Name)
+	return s, nil
+}
+
+// announce publishes a new domain's first event.
+func announce(tx *store.Tx, c *ops.Call, name string) {
+	defer tx.Bind(tx.Domain())
+	Enter(tx, name)
+	tx.Emit(store.Event{Type: contracts.EventDomainRegistered.Name(), Subject: name, Principal: c.Caller.Account, TraceID: c.Trace.TraceID()})
 }
 
 func getDomain(tx *store.Tx, _ *ops.Call, _ *contracts.GetDomain) (*contracts.OneDomain, error) {
