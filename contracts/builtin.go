@@ -45,6 +45,8 @@ type BuiltinProfile struct {
 	// ByTable puts the tasks whose payload names a table, as table or else as
 	// name, in that table's lane.
 	ByTable bool
+	// OneLane puts all of a domain's tasks in one lane, so that each finds what the last one left.
+	OneLane bool
 	// Keeps is the prefix of its knowledge keys, if it has any. An account needs
 	// Edits to assert there.
 	Keeps string
@@ -58,7 +60,7 @@ var builtinProfiles = []BuiltinProfile{
 	{Agent: AgentEvaluator, Code: "A4", AtOnce: 1},
 	{Agent: AgentInvestigator, Code: "A5", AtOnce: 1},
 	{Agent: AgentStructure, Code: "A6", On: true, AtOnce: 1, ByTable: true, Keeps: StructurePrefix, Edits: MayEditStructure},
-	{Agent: AgentMeaning, Code: "A7", AtOnce: 1, Keeps: MeaningPrefix, Edits: MayJudgeConcepts},
+	{Agent: AgentMeaning, Code: "A7", AtOnce: 1, OneLane: true, Keeps: MeaningPrefix, Edits: MayJudgeConcepts},
 	{Agent: AgentExplorer, Code: "A8", AtOnce: 1},
 }
 

@@ -51,10 +51,14 @@ func ContradictionsKey(table string) string { return structureKey("contradiction
 // Key is the key of the join's knowledge item.
 func (j Join) Key() string { return structureKey("join", j.Table, j.Column, j.ToTable, j.ToColumn) }
 
-// structureKey escapes names, so that no two lists of them give one key. A key
-// that would be too long ends in a hash.
 func structureKey(kind string, names ...string) string {
-	key := []byte(StructurePrefix + kind)
+	return keyUnder(StructurePrefix+kind, names...)
+}
+
+// keyUnder escapes names, so that no two lists of them give one key. A key that
+// would be too long ends in a hash.
+func keyUnder(root string, names ...string) string {
+	key := []byte(root)
 	for _, name := range names {
 		key = append(key, '/')
 		for _, r := range name {

@@ -69,7 +69,7 @@ func (t *task) address(c *ops.Call, r *request, by *Trigger) (err error) {
 	// No account or subscription has a name with a colon.
 	if profile.ByTable && contracts.TableIn(payload) != "" {
 		t.lane = tableLane(contracts.TableIn(payload))
-	} else if t.housekeeping {
+	} else if t.housekeeping || profile.OneLane {
 		t.lane = "events:"
 	}
 	if t.receiver != contracts.AgentWebhooks { // which reads nothing but the event
