@@ -10,7 +10,7 @@ import (
 var (
 	EventUploadComplete = declareEvent("upload_complete", MayReadWork, "table version upload data_type",
 		"All of a file has arrived, and it is yet to be read.")
-	EventDocumentRegistered = declareEvent("document_registered", MayReadWork, "name",
+	EventDocumentRegistered = declareEvent("document_registered", MayReadWork, "name version data_type",
 		"A glossary or notes were registered.")
 	EventConnectivityBuilt = declareEvent("connectivity_built", MayReadWork, "table version",
 		"A table's columns and joins are known.")

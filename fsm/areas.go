@@ -8,6 +8,7 @@ import (
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/bookings"
+	"github.com/moot/moot/fsm/internal/documents"
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
@@ -108,6 +109,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	registerWatch(r)
 	knowledge.Register(r, tasks.Cause)
 	tables.Register(r)
+	documents.Register(r)
 	llm.Register(r)
 	registerSystem(r, owners, callbacks)
 

@@ -152,6 +152,10 @@ const (
 
 	RetentionDues
 
+	DocumentHeads
+	DocumentTexts
+	DocumentNumbers
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )
