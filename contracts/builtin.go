@@ -3,6 +3,7 @@ package contracts
 import (
 	"slices"
 	"strings"
+	"time"
 )
 
 // BuiltinAgent is the principal of an agent that runs inside every node. It has
@@ -45,6 +46,9 @@ type BuiltinProfile struct {
 	// ByTable puts the tasks whose payload names a table, as table or else as
 	// name, in that table's lane.
 	ByTable bool
+	// Gathers is how long a new task waits for the triggers that come with it. Such
+	// an agent has one lane in a domain, and one task for a burst of changes.
+	Gathers time.Duration
 	// OneLane puts all of a domain's tasks in one lane, so that each finds what the last one left.
 	OneLane bool
 	// Keeps is the prefix of its knowledge keys, if it has any. An account needs
@@ -53,15 +57,17 @@ type BuiltinProfile struct {
 	Edits Permission
 }
 
+const gather = 400 * time.Millisecond
+
 var builtinProfiles = []BuiltinProfile{
 	{Agent: AgentWebhooks, On: true, AtOnce: 4},
 	{Agent: AgentDialogue, Code: "A0", On: true, AtOnce: 8},
 	{Agent: AgentInterpreter, Code: "A1"},
-	{Agent: AgentEvaluator, Code: "A4", AtOnce: 1},
-	{Agent: AgentInvestigator, Code: "A5", AtOnce: 1},
+	{Agent: AgentEvaluator, Code: "A4", AtOnce: 1, Gathers: gather},
+	{Agent: AgentInvestigator, Code: "A5", AtOnce: 1, Gathers: gather},
 	{Agent: AgentStructure, Code: "A6", On: true, AtOnce: 1, ByTable: true, Keeps: StructurePrefix, Edits: MayEditStructure},
 	{Agent: AgentMeaning, Code: "A7", AtOnce: 1, OneLane: true, Keeps: MeaningPrefix, Edits: MayJudgeConcepts},
-	{Agent: AgentExplorer, Code: "A8", AtOnce: 1},
+	{Agent: AgentExplorer, Code: "A8", AtOnce: 1, Gathers: gather},
 }
 
 // BuiltinProfiles lists the built-in agents.

@@ -32,7 +32,7 @@ var (
 		"Earlier knowledge is ready to be matched to the new tables.")
 	EventDeliberationQuestion = declareEvent("deliberation_question", MayReadWork, "question",
 		"A person is asked what a word means.")
-	EventExploratoryQuestion = declareEvent("exploratory_question", MayReadWork, "question",
+	EventExploratoryQuestion = declareEvent("exploratory_question", MayReadWork, "question table kind interest measure",
 		"A question is suggested.")
 	EventRepeatedRejection = declareEvent("repeated_rejection", MayReadWork, "key cause",
 		"One thing was rejected three times.")
@@ -152,7 +152,7 @@ func RoutedEvents() []BuiltinEvent {
 // Publishes reports whether the agent is among the senders of an event. Every
 // agent reports its own progress.
 func (a BuiltinAgent) Publishes(eventType string) bool {
-	return slices.ContainsFunc(builtinEvents, func(e BuiltinEvent) bool {
+	return a == AgentEvaluator && eventType == EventEvaluationRegressed.name || slices.ContainsFunc(builtinEvents, func(e BuiltinEvent) bool {
 		return e.Type == eventType && slices.ContainsFunc(e.From, func(p Party) bool { return p.Agent() == a || p == PartyObservability })
 	})
 }

@@ -71,8 +71,8 @@ func (t *EventType) Permission() Permission { return t.permission }
 func (t *EventType) Fields() []string { return slices.Clone(t.fields) }
 
 // reservedNamespaces are kept for moot's own use, so that a later release takes no name away.
-var reservedNamespaces = strings.Fields(`approval choice conflict contract domain finding gate knowledge lease ledger lock
-	moot proposal quarantine reputation role schedule subscription table task webhook`)
+var reservedNamespaces = strings.Fields(`approval choice conflict contract domain evaluation finding gate knowledge lease ledger lock
+	moot proposal quarantine question_set reputation role schedule subscription table task webhook`)
 
 // ReservedEventType reports whether only moot may publish events of a type.
 func ReservedEventType(name string) bool {

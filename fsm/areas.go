@@ -9,6 +9,7 @@ import (
 	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/bookings"
 	"github.com/moot/moot/fsm/internal/documents"
+	"github.com/moot/moot/fsm/internal/evaluations"
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
@@ -22,6 +23,7 @@ import (
 	"github.com/moot/moot/fsm/internal/reputation"
 	"github.com/moot/moot/fsm/internal/retention"
 	"github.com/moot/moot/fsm/internal/roster"
+	"github.com/moot/moot/fsm/internal/runs"
 	"github.com/moot/moot/fsm/internal/schedules"
 	"github.com/moot/moot/fsm/internal/state"
 	"github.com/moot/moot/fsm/internal/store"
@@ -85,7 +87,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	// The order of followers is part of the entry format.
 	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{
 		subscriptions.Follower(r, tasks.Submitter(l.unfinishedTasks)),
-		tasks.Submitter(l.unfinishedTasks).Router(),
+		tasks.Submitter(l.unfinishedTasks).Router(evaluations.Concerns),
 	}}
 	edges := &graph.Area{Feed: feed, Limits: l.graph, Watchers: []graph.Watcher{schedules.SawEdge}}
 	feed.Followers = append(feed.Followers, edges.Follow)
@@ -111,6 +113,8 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	tables.Register(r)
 	documents.Register(r)
 	llm.Register(r)
+	runs.Register(r)
+	evaluations.Register(r, tasks.Submitter(l.unfinishedTasks))
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.

@@ -155,6 +155,14 @@ const (
 	DocumentHeads
 	DocumentTexts
 	DocumentNumbers
+	Runs
+	RunReports
+	RunsByTarget
+	RunTallies
+	QuestionSets
+	QuestionSetTexts
+	QuestionSetFloor
+	Suggestions
 
 	// EndOfTables is no table, and stays last.
 	EndOfTables

@@ -12,8 +12,9 @@ import (
 )
 
 // Router makes a task of an event for each built-in agent among its receivers.
-// The task has the event's type, and its envelope as the payload.
-func (s Submitter) Router() events.Follower {
+// The task has the event's type, and its envelope as the payload. An agent whom
+// the event does not concern gets none.
+func (s Submitter) Router(concerns func(*store.Tx, contracts.BuiltinAgent, events.Recorded) bool) events.Follower {
 	pairs := map[string]contracts.BuiltinEvent{}
 	for _, pair := range contracts.RoutedEvents() {
 		pairs[pair.Type] = pair
@@ -24,6 +25,9 @@ func (s Submitter) Router() events.Follower {
 			return nil
 		}
 		for _, agent := range pair.Takers(e.Payload()) {
+			if !concerns(tx, agent, e) {
+				continue
+			}
 			err := tx.Try(func() error { return s.route(tx, e, agent, pair.Awaited) })
 			// A limit is where a chain of events comes to rest.
 			if _, refused := errors.AsType[*contracts.Error](err); err != nil && (pair.Awaited || !refused) {
@@ -45,7 +49,7 @@ func (s Submitter) route(tx *store.Tx, e events.Recorded, to contracts.BuiltinAg
 	}}
 	_, err = capacity(s).add(tx, call, &contracts.SubmitTask{
 		RequestType: e.Type, RequestPayload: ops.JSON(events.Spell(event)), TraceID: event.TraceID,
-		FormatVersion: 1, MaxAttempts: contracts.DefaultMaxAttempts,
+		FormatVersion: 1, MaxAttempts: contracts.DefaultMaxAttempts, DedupKey: changeKey(tx, e, to, r),
 	}, &Trigger{Seq: e.Seq, EventType: e.Type, DataTypes: e.DataTypes(), Cause: e.Task, receiver: to, payload: e.Payload(), awaited: awaited})
 	return err
 }

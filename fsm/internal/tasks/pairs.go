@@ -6,6 +6,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
+	"github.com/moot/moot/fsm/internal/store"
 )
 
 // MaySubmit refuses a request type that is moot's own, unless p is among its
@@ -49,7 +50,7 @@ func mayClaim(p *ops.Principal, in *contracts.ClaimTasks) error {
 
 // address gives a built-in task, whose authorization is settled, its receiver,
 // its lane and its label.
-func (t *task) address(c *ops.Call, r *request, by *Trigger) (err error) {
+func (t *task) address(tx *store.Tx, c *ops.Call, r *request, by *Trigger) (err error) {
 	pair, _ := contracts.LookupBuiltinRequest(t.kind)
 	payload := ops.JSON(r.payload)
 	if t.housekeeping {
@@ -71,6 +72,10 @@ func (t *task) address(c *ops.Call, r *request, by *Trigger) (err error) {
 		t.lane = tableLane(contracts.TableIn(payload))
 	} else if t.housekeeping || profile.OneLane {
 		t.lane = "events:"
+	}
+	t.gather(tx)
+	if t.kind == contracts.RequestExecuteQuery && c.Caller.Builtin { // see contracts.Request.Probes
+		r.learn, t.silent = false, true
 	}
 	if t.receiver != contracts.AgentWebhooks { // which reads nothing but the event
 		r.label = contracts.Reach(r.allowedTypes).With(r.label)

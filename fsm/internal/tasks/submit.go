@@ -76,7 +76,7 @@ func (limit capacity) add(tx *store.Tx, c *ops.Call, in *contracts.SubmitTask, b
 		return nil, err
 	}
 	if t.builtin {
-		if err := t.address(c, r, by); err != nil {
+		if err := t.address(tx, c, r, by); err != nil {
 			return nil, err
 		}
 	}
