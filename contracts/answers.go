@@ -29,6 +29,7 @@ type QueryAnswer struct {
 	PlannedBy Author              `json:"planned_by,omitzero" help:"interpreter, model or asker."`
 	WordedBy  Author              `json:"worded_by,omitzero" help:"template or model."`
 	ReplayOf  string              `json:"replay_of,omitzero" help:"The question whose plan was run again."`
+	Cached    bool                `json:"cached,omitzero" help:"Whether the node had this calculation's result already."`
 
 	Question string   `json:"question,omitzero" help:"With needs_user: what choice.answer is to answer."`
 	Options  []string `json:"options,omitzero" help:"With needs_user: the answers on offer."`
@@ -47,6 +48,7 @@ const (
 	ReasonDeadline     = "deadline"      // the time ran out
 	ReasonHelperFailed = "helper_failed" // failed_units_list names it
 	ReasonDataGone     = "data_gone"     // a version or column that the plan needs is no longer there
+	ReasonAmbiguous    = "ambiguous"     // a built-in agent asked, and question and options have the choice that a person would get
 )
 
 // KnowledgeUsed is a knowledge item as it stood when an answer used it.

@@ -60,6 +60,8 @@ var judging = []Permission{MayJudgeKnowledge}
 var builtinRequests = []BuiltinRequest{
 	{Type: RequestDeliverWebhook, Receivers: team{AgentWebhooks}, Silent: true},
 	{Type: RequestExecuteQuery, Users: MayAsk, Senders: team{AgentEvaluator, AgentExplorer}, Receivers: team{AgentDialogue}},
+	{Type: RequestSubmitFeedback, Users: MayGiveFeedback, Receivers: team{AgentDialogue}, Learns: true},
+	{Type: RequestConfirmEvidence, Users: MayConfirmEvidence, Receivers: team{AgentDialogue}, Learns: true},
 	{Type: RequestInterpretQuery, Senders: team{AgentDialogue}, Receivers: team{AgentInterpreter}, InProcess: true},
 	{Type: RequestStartInvestigation, Users: MayInvestigate, Receivers: team{AgentInvestigator}},
 	{Type: RequestRunEvaluation, Users: MayInvestigate, Receivers: team{AgentEvaluator}},

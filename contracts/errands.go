@@ -32,8 +32,9 @@ func checkErrandWait(wait **Duration) error {
 
 // OneResult is the output of an operation that a built-in agent carries out.
 type OneResult struct {
-	Result Result    `json:"result" help:"The task's result. If the wait ran out first it is partial, and its reason says so."`
-	State  TaskState `json:"state" help:"The task's state: done, waiting for the answer to a choice, or canceled; queued or claimed if the wait ran out."`
+	Result   Result    `json:"result" help:"The task's result. If the wait ran out first it is partial, and its reason says so."`
+	State    TaskState `json:"state" help:"The task's state: done, waiting for the answer to a choice, or canceled; queued or claimed if the wait ran out."`
+	Outdated []string  `json:"outdated,omitzero" help:"In question.get: what has changed since the answer was given."`
 }
 
 // RequestType is that of the task which the operation submits and waits for, or

@@ -31,6 +31,8 @@ type Evidence struct {
 	Version  uint64       `json:"version,omitzero" help:"Its version."`
 	RowCount *int         `json:"row_count,omitzero" help:"How many of its rows the answer rests on."`
 	Rows     []int        `json:"rows,omitzero" help:"The first 100 of them, counted from 1 without the header. evidence.get gives all."`
+	Included []int        `json:"included,omitzero" help:"The rows that feedback has included."`
+	Excluded []int        `json:"excluded,omitzero" help:"The rows that feedback has left out."`
 
 	Winner Author       `json:"winner,omitzero" help:"Whose plan was taken."`
 	Rule   ConflictRule `json:"rule,omitzero" help:"The conflict rule that decided."`
@@ -61,4 +63,7 @@ type SourceRow struct {
 	Row     int             `json:"row" help:"The row, counted from 1 without the header."`
 	Line    int             `json:"line" help:"Its line in the file, or its row in the worksheet."`
 	Cells   json.RawMessage `json:"cells" help:"An object with each cell as it is written, by column, in the table's order."`
+
+	Included    bool     `json:"included,omitzero" help:"Whether feedback has included it."`
+	ConfirmedBy []string `json:"confirmed_by,omitzero" help:"Who has confirmed it as evidence of this calculation."`
 }
