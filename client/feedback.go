@@ -38,7 +38,7 @@ func (c *Client) PreferenceList(ctx context.Context, in contracts.ListPreference
 }
 
 // PreferenceForget forgets one of them, or all.
-func (c *Client) PreferenceForget(ctx context.Context, in contracts.ForgetPreference, opts ...Option) (contracts.Forgotten, error) {
+func (c *Client) PreferenceForget(ctx context.Context, in contracts.ForgetPreference, opts ...Option) (contracts.ForgottenChoices, error) {
 	return Do(ctx, c, contracts.PreferenceForget, in, opts...)
 }
 

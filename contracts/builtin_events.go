@@ -70,11 +70,11 @@ var duties = map[Party]struct {
 	agent BuiltinAgent
 	on    bool
 }{
-	PartyPipeline:     {AgentDialogue, false},
-	PartyDerivedData:  {AgentDialogue, false},
-	PartyConversation: {AgentDialogue, false},
-	PartyRetrieval:    {AgentDialogue, false},
-	PartyQuality:      {AgentDialogue, false},
+	PartyPipeline:     {AgentDialogue, true},
+	PartyDerivedData:  {AgentDialogue, true},
+	PartyConversation: {AgentDialogue, true},
+	PartyRetrieval:    {AgentDialogue, true},
+	PartyQuality:      {AgentDialogue, true},
 }
 
 // Agent gives the built-in agent that is or plays the party, or "".

@@ -8,7 +8,7 @@ import (
 var (
 	PreferenceList = declare[ListPreferences, Page[Preference]]("preference.list", read, MayAsk,
 		"List the answers to choices that are remembered for you.")
-	PreferenceForget = declare[ForgetPreference, Forgotten]("preference.forget", write|shrinks, MayAsk,
+	PreferenceForget = declare[ForgetPreference, ForgottenChoices]("preference.forget", write|shrinks, MayAsk,
 		"Forget a remembered choice, so that you are asked again.")
 )
 
@@ -47,7 +47,7 @@ func (in *ForgetPreference) prepare() error {
 	return optionalName("id", in.ID)
 }
 
-// Forgotten is the output of preference.forget.
-type Forgotten struct {
+// ForgottenChoices is the output of preference.forget.
+type ForgottenChoices struct {
 	Forgotten int `json:"forgotten" help:"How many choices were forgotten."`
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
 	"github.com/moot/moot/fsm/internal/bookings"
@@ -14,6 +15,7 @@ import (
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
 	"github.com/moot/moot/fsm/internal/knowledge"
+	"github.com/moot/moot/fsm/internal/learning"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ledger"
 	"github.com/moot/moot/fsm/internal/llm"
@@ -52,6 +54,11 @@ func charged(ended func(*store.Tx, *leases.Lease, bool)) func(*store.Tx, *leases
 	}
 }
 
+// concerns reports whether an event is worth a task to one of its receivers.
+func concerns(tx *store.Tx, agent contracts.BuiltinAgent, e events.Recorded) bool {
+	return evaluations.Concerns(tx, agent, e) && learning.Concerns(tx, agent, e)
+}
+
 // wireAreas knows all areas. A lower area reaches a higher one only through
 // what is handed to it here.
 func wireAreas(log *slog.Logger, l limits) *ops.Registry {
@@ -87,7 +94,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	// The order of followers is part of the entry format.
 	feed := &events.Area{Cause: tasks.Cause, Followers: []events.Follower{
 		subscriptions.Follower(r, tasks.Submitter(l.unfinishedTasks)),
-		tasks.Submitter(l.unfinishedTasks).Router(evaluations.Concerns),
+		tasks.Submitter(l.unfinishedTasks).Router(concerns),
 	}}
 	edges := &graph.Area{Feed: feed, Limits: l.graph, Watchers: []graph.Watcher{schedules.SawEdge}}
 	feed.Followers = append(feed.Followers, edges.Follow)
@@ -113,6 +120,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	tables.Register(r)
 	documents.Register(r)
 	llm.Register(r)
+	learning.Register(r)
 	runs.Register(r)
 	evaluations.Register(r, tasks.Submitter(l.unfinishedTasks))
 	registerSystem(r, owners, callbacks)

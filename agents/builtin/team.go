@@ -38,7 +38,7 @@ func (s *shared) close() {
 func (s *shared) team() []agent {
 	return []agent{
 		{contracts.AgentWebhooks, webhooks.Slots, s.sender().Deliver},
-		{contracts.AgentDialogue, dialogue.Slots, s.asked.Answer},
+		{contracts.AgentDialogue, dialogue.Slots, s.asked.Handle},
 		{contracts.AgentStructure, structure.Slots, structure.Agent{Catalog: s.tables}.Handle},
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/moot/moot/agents/internal/sheet"
 )
 
 // Source names rows of one version of a table.
@@ -11,6 +13,17 @@ type Source struct {
 	Table   string
 	Version uint64
 	Rows    RowSet
+}
+
+// AllBut names the rows of a table but for some, which are counted from 1.
+func AllBut(table *sheet.Table, rows []int) Source {
+	kept, rows := newBitmap(table.Rows()), slices.Sorted(slices.Values(rows))
+	for row := range table.Rows() {
+		if _, out := slices.BinarySearch(rows, row+1); !out {
+			kept.add(uint32(row))
+		}
+	}
+	return Source{Table: table.Name, Version: table.Version, Rows: kept.set()}
 }
 
 // RowSet holds places in a table, from 0. It takes at most a bit for each row of the table.

@@ -21,7 +21,7 @@ func (t *turn) authorize(ctx context.Context) (err error) {
 	}
 	t.answer.Text, t.answer.ReplayOf = t.query.Text, t.query.ReplayOf
 	t.answer.ThreadID = cmp.Or(request.ThreadID, request.RequestID)
-	if t.thread = newThread(request.Requester.InternalUserID, t.answer.ThreadID); request.ThreadID == "" {
+	if t.thread = newThread(request.Requester.InternalUserID, t.answer.ThreadID); request.ThreadID == "" || t.byAgent() {
 		return nil
 	}
 	return t.thread.load(ctx, t.job.Client(), time.Now())

@@ -25,12 +25,15 @@ func (t *turn) calculate(ctx context.Context) error {
 	if err != nil {
 		return t.refuse(err)
 	}
-	t.answer.Plan, t.answer.Steps, t.answer.Knowledge = plan, steps, t.view.Knowledge(plan, t.reading.Keys...)
+	t.answer.Plan, t.answer.Steps, t.answer.Knowledge = plan, steps, t.knowledge()
 	named := tablesOf(plan)
 	t.answer.Tables = slices.DeleteFunc(slices.Clone(t.loaded.Readings), func(r contracts.TableReading) bool { return !slices.Contains(named, r.Table) })
 	t.progress.reach(t.unfinished("calculate", overdue))
 
-	result, err := t.run(ctx, tables, plan)
+	if err := t.heedMarks(ctx); err != nil {
+		return err
+	}
+	result, err := t.runOnce(ctx)
 	if err != nil {
 		return t.refuse(err)
 	}
@@ -55,9 +58,39 @@ func (t *turn) calculate(ctx context.Context) error {
 	return nil
 }
 
+// knowledge has the tiers of now. A plan that is run again still rests on the
+// concepts that have not changed since.
+func (t *turn) knowledge() []contracts.KnowledgeUsed {
+	keys := slices.Clone(t.reading.Keys)
+	if t.origin != nil {
+		for _, then := range t.origin.Knowledge {
+			if now := t.view.Knowledge(nil, then.Key); len(now) == 1 && now[0].Version == then.Version {
+				keys = append(keys, then.Key)
+			}
+		}
+	}
+	return t.view.Knowledge(t.reading.Plan, keys...)
+}
+
+// runOnce runs the turn's plan, unless this node has its result.
+func (t *turn) runOnce(ctx context.Context) (*calculator.Result, error) {
+	tables := t.loaded.Catalog
+	key, cacheable := t.cacheKey()
+	if result := t.results.get(key, tables); cacheable && result != nil {
+		t.answer.Cached = true
+		return result, nil
+	}
+	result, err := t.run(ctx, tables, t.reading.Plan)
+	if cacheable && err == nil {
+		t.results.put(derive(key, t.job.Request.DomainID, &t.answer, result, tables))
+	}
+	return result, err
+}
+
 func (t *turn) run(ctx context.Context, tables *sheet.Catalog, plan *contracts.QueryPlan) (*calculator.Result, error) {
+	moved := t.moved
 	return help(ctx, t.Agent, unitCalculator, func(ctx context.Context) (*calculator.Result, error) {
-		result, err := calculator.Run(ctx, tables, plan)
+		result, err := runMoved(ctx, tables, plan, moved)
 		if _, refused := errors.AsType[*contracts.Error](err); err != nil && !refused && ctx.Err() == nil {
 			err = &failure{unit: unitCalculator} // another attempt would fare no better
 		}

@@ -19,8 +19,11 @@ func (t *turn) answered(question string, options []string) (option string, _ boo
 	return "", false
 }
 
-// ask opens a choice. Its answer starts a new attempt.
+// ask opens a choice. Its answer starts a new attempt. Nobody would answer that
+// of a built-in agent's question, which is only told of it.
 func (t *turn) ask(question string, options []string) {
-	t.out.Status = contracts.ResultNeedsUser
+	if t.out.Status = contracts.ResultNeedsUser; t.byAgent() {
+		t.out.Status, t.out.Reason = contracts.ResultPartial, contracts.ReasonAmbiguous
+	}
 	t.answer.Answer, t.answer.Question, t.answer.Options = question, question, options
 }

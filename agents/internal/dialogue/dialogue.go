@@ -40,10 +40,8 @@ type Agent struct {
 	Model       Model
 	StartSpan   StartSpan
 	Logger      *slog.Logger
-	// Demand, if not nil, hears of the words for which a question was declined,
-	// but only if its task may learn. An attempt that is repeated tells it again.
-	Demand func(ctx context.Context, job *agents.Job, words []string) error
 
+	results cache
 	helpers sync.WaitGroup
 }
 
@@ -68,6 +66,13 @@ type turn struct {
 	edits   []contracts.EditStructure
 	settled []string
 
+	// chosen has the asker's answers to choices that are to be remembered.
+	chosen []contracts.Preference
+	// origin is the answer that is run again, or that feedback is about.
+	origin *earlier
+	// moved are the rows that feedback includes or leaves out.
+	moved []contracts.MarkedRow
+
 	// reading is the one that is calculated, and rival the model's, if A1 has one too.
 	reading, rival interpreter.Reading
 	result         *calculator.Result
@@ -85,8 +90,26 @@ type step struct {
 	run  func(context.Context) error
 }
 
+// Handle takes any of A0's tasks.
+func (a *Agent) Handle(ctx context.Context, job *agents.Job) (agents.Result, error) {
+	switch job.Request.RequestType {
+	case contracts.RequestExecuteQuery:
+		return a.Answer(ctx, job)
+	case contracts.RequestSubmitFeedback:
+		return a.converse(ctx, job, "feedback", (*turn).takeFeedback)
+	case contracts.RequestConfirmEvidence:
+		return a.converse(ctx, job, "confirm", (*turn).confirmRows)
+	}
+	return a.heed(ctx, job)
+}
+
 // Answer is the handler of execute_query.
-func (a *Agent) Answer(ctx context.Context, job *agents.Job) (_ agents.Result, err error) {
+func (a *Agent) Answer(ctx context.Context, job *agents.Job) (agents.Result, error) {
+	return a.converse(ctx, job, "authorize", (*turn).authorize)
+}
+
+// converse runs the steps, of which the first reads the request.
+func (a *Agent) converse(ctx context.Context, job *agents.Job, name string, first func(*turn, context.Context) error) (_ agents.Result, err error) {
 	t := &turn{Agent: a, job: job, progress: follow(ctx, job, a.StartSpan), open: job.Answers}
 	defer t.progress.close()
 	ctx, end := t.progress.span(ctx, "question")
@@ -95,7 +118,8 @@ func (a *Agent) Answer(ctx context.Context, job *agents.Job) (_ agents.Result, e
 	work, stop := within(ctx, toDeliver)
 	defer stop()
 	for _, s := range []step{
-		{"authorize", t.authorize}, {"retrieve", t.retrieve}, {"interpret", t.interpret}, {"calculate", t.calculate}, {"guard", t.guard},
+		{name, func(ctx context.Context) error { return first(t, ctx) }},
+		{"retrieve", t.retrieve}, {"interpret", t.interpret}, {"calculate", t.calculate}, {"guard", t.guard},
 	} {
 		t.progress.reach(t.unfinished(s.name, overdue))
 		err := t.take(work, s)

@@ -15,7 +15,7 @@ var tiers = []contracts.Tier{contracts.TierCandidate, contracts.TierConfirmed, c
 
 // weighRival settles it when A1 and the model have plans with different results.
 func (t *turn) weighRival(ctx context.Context) {
-	if t.rival.Plan == nil || reflect.DeepEqual(t.rival.Plan, t.reading.Plan) {
+	if t.rival.Plan == nil || len(t.moved) > 0 || reflect.DeepEqual(t.rival.Plan, t.reading.Plan) {
 		return
 	}
 	ctx, stop := within(ctx, toDoWithout)

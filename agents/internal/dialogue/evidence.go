@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -77,12 +78,20 @@ func (e *Evidence) Page(ctx context.Context, c *client.Client, in contracts.GetE
 	if in.Table != "" {
 		sources = slices.DeleteFunc(slices.Clone(sources), func(s calculator.Source) bool { return s.Table != in.Table })
 	}
-	return pageOf(loaded.Catalog, sources, skip, in.Limit), nil
+	marks, err := marksOf(ctx, c, calculationOf(answer.Plan, loaded.Catalog))
+	if err != nil {
+		return nil, err
+	}
+	// Confirmations are those of now, and what is included is what was then.
+	marks = slices.DeleteFunc(marks, func(m contracts.MarkedRow) bool { return m.Mark != contracts.RowConfirmed })
+	page := pageOf(loaded.Catalog, sources, skip, in.Limit)
+	showMarks(page.Items, append(marks, movedIn(got.Result)...))
+	return page, nil
 }
 
 // trace finds the sources of an answer, or of one of its rows from 1.
 func (e *Evidence) trace(ctx context.Context, domain string, stored contracts.Result, answer *contracts.QueryAnswer, tables *sheet.Catalog, row int) ([]calculator.Source, error) {
-	of := sha256.Sum256(slices.Concat([]byte(domain+" "+stored.TraceID+" "+strconv.Itoa(row)), stored.ResultPayload))
+	of := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %v %s", domain, stored.TraceID, row, movedIn(stored), stored.ResultPayload))
 	e.mu.Lock()
 	kept := e.kept
 	e.mu.Unlock()
@@ -95,7 +104,7 @@ func (e *Evidence) trace(ctx context.Context, domain string, stored contracts.Re
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	result, err := calculator.Run(ctx, tables, answer.Plan)
+	result, err := runMoved(ctx, tables, answer.Plan, movedIn(stored))
 	if err != nil {
 		return nil, err
 	}

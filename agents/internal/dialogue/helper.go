@@ -17,6 +17,7 @@ const (
 	unitCalculator  unit = "calculator"
 	unitWording     unit = "wording"
 	unitModel       unit = "model"
+	unitMeaning     unit = "meaning"
 )
 
 // limits are the helpers' own deadlines, which hold also for a task without one.

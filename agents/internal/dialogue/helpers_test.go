@@ -147,18 +147,3 @@ func testModel(t *testing.T, owner asker) {
 		t.Errorf("got %s", r.ResultPayload)
 	}
 }
-
-func testDemand(t *testing.T, owner asker) {
-	bot := must(owner.AgentCreate(t.Context(), contracts.CreateAgent{Name: "bot"}))(t).Token
-	var heard []string
-	agent := &dialogue.Agent{Demand: func(_ context.Context, _ *agents.Job, words []string) error {
-		heard = append(heard, words...)
-		return nil
-	}}
-	owner.askOf(agent, "total zorbled quantity", 0).is(contracts.ResultPartial, contracts.ReasonDeclined)
-	owner.submitter = client.New(owner.node.As(bot), owner.Domain())
-	owner.askOf(agent, "total quibbled quantity", 0).is(contracts.ResultPartial, contracts.ReasonDeclined)
-	if !slices.Equal(heard, []string{"zorbled"}) {
-		t.Errorf("the demand is %q", heard)
-	}
-}

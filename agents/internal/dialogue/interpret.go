@@ -24,7 +24,7 @@ func (t *turn) interpret(ctx context.Context) error {
 		if t.answer.PlannedBy == contracts.ByModel {
 			t.note("A language model drafted this plan. Check that the steps are what you meant.")
 		}
-		return nil
+		return t.recallOrigin(ctx)
 	}
 	previous, skipped := t.thread.before(t.job.Request.RequestID)
 	request := interpreter.Request{Text: t.query.Text, Table: t.query.Table, Previous: previous, Chosen: map[string]string{}}
@@ -37,8 +37,12 @@ func (t *turn) interpret(ctx context.Context) error {
 		if choice == nil {
 			break
 		}
-		option, answered := t.answered(choice.Question, choice.Options)
-		if !answered {
+		// What is remembered is tried once, lest a choice that comes again go round for ever.
+		option, settled, err := t.settle(ctx, choice, request.Chosen[choice.Slot] == "")
+		if err != nil {
+			return err
+		}
+		if !settled {
 			t.ask(choice.Question, choice.Options)
 			return nil
 		}
@@ -53,11 +57,14 @@ func (t *turn) interpret(ctx context.Context) error {
 		t.answer.PlannedBy, t.reading = contracts.ByModel, drafted
 	default:
 		t.answer.KnownWords, t.answer.UnknownWords = t.reading.Known, t.reading.Unknown
-		return t.turnDown(ctx, t.reading.Reason)
+		t.turnDown(t.reading.Reason)
+		return nil
 	}
 	t.out.Notes = append(t.out.Notes, t.reading.Notes...)
-	if slots := t.reading.Slots; skipped && slots != nil && len(slots.Turns) > 1 {
-		t.note("The question before got no answer, so this one follows on from %q.", slots.Turns[len(slots.Turns)-2])
+	if slots := t.reading.Slots; slots != nil && len(slots.Turns) > 1 {
+		if t.noteOutdated(ctx); skipped {
+			t.note("The question before got no answer, so this one follows on from %q.", slots.Turns[len(slots.Turns)-2])
+		}
 	}
 	return nil
 }
@@ -109,6 +116,9 @@ func Interpret(tables *sheet.Catalog, envelope contracts.Request) contracts.Resu
 
 // askModel gives the model's plan, if the domain has a model and that gave one.
 func (t *turn) askModel(ctx context.Context, request interpreter.Request) interpreter.Reading {
+	if t.modelless = t.byAgent(); t.modelless {
+		return interpreter.Reading{}
+	}
 	ctx, stop := within(ctx, toDoWithout)
 	defer stop()
 	if t.reading.Plan != nil {

@@ -17,7 +17,7 @@ func TestQuestions(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, asker){
 		"answer": testAnswer, "declines": testDeclines, "threads": testThreads, "choices": testChoices, "doubts": testDoubts,
 		"evidence": testEvidence, "replay": testReplay, "progress": testProgress, "submit": testSubmit,
-		"helpers": testHelpersThatFail, "model": testModel, "demand": testDemand, "bounds": testThreadsAreBounded,
+		"helpers": testHelpersThatFail, "model": testModel, "bounds": testThreadsAreBounded,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

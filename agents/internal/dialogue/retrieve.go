@@ -37,7 +37,8 @@ func (t *turn) retrieve(ctx context.Context) error {
 		}
 	}
 	if len(t.view.Tables) == 0 {
-		return t.turnDown(ctx, `There is no table that I can use for you. An admin or a learner adds one with "moot table upload FILE".`)
+		t.turnDown(`There is no table that I can use for you. An admin or a learner adds one with "moot table upload FILE".`)
+		return nil
 	}
 	if t.picked = scope; t.query.Plan == nil {
 		t.pick(scope)
@@ -113,7 +114,7 @@ func (t *turn) lack(name string) {
 }
 
 // turnDown declines a question, and says what can be asked about.
-func (t *turn) turnDown(ctx context.Context, why string) error {
+func (t *turn) turnDown(why string) {
 	t.decline(contracts.ReasonDeclined, "%s", why)
 	if t.outline(); len(t.answer.KnownWords) > 0 {
 		t.note("I understood: %s.", strings.Join(t.answer.KnownWords, ", "))
@@ -121,10 +122,6 @@ func (t *turn) turnDown(ctx context.Context, why string) error {
 	for _, withheld := range t.view.Withheld[:min(len(t.view.Withheld), namedWithheld)] {
 		t.note("%s", withheld.Reason)
 	}
-	if t.Demand == nil || !t.job.Authorization.Learn || len(t.answer.UnknownWords) == 0 {
-		return nil
-	}
-	return t.Demand(ctx, t.job, t.answer.UnknownWords)
 }
 
 // outline puts the picked tables first.

@@ -69,17 +69,22 @@ func (th *thread) place(requestID string) int {
 // before gives what a question follows on from, and whether unanswered ones lie
 // between. A second attempt finds what the first did, and never itself.
 func (th *thread) before(requestID string) (previous *interpreter.Slots, skipped bool) {
+	r, skipped := th.lastAnswered(requestID)
+	return r.Slots, skipped
+}
+
+func (th *thread) lastAnswered(requestID string) (_ remark, skipped bool) {
 	earlier := th.Remarks
 	if i := th.place(requestID); i >= 0 {
 		earlier = earlier[:i]
 	}
 	for _, r := range slices.Backward(earlier) {
 		if !r.Unanswered {
-			return r.Slots, skipped
+			return r, skipped
 		}
 		skipped = true
 	}
-	return nil, false
+	return remark{}, false
 }
 
 // record stores a question once, also while others of the thread are answered.

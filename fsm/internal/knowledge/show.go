@@ -107,6 +107,15 @@ func showWritten[In any](tx *store.Tx, c *ops.Call, _ *In, key *store.Ref) (*con
 	return it.output(tx, it.conflict != 0), nil
 }
 
+// StandingOf gives an item as an answer would name it now, if the caller may know of it.
+func StandingOf(tx *store.Tx, c *ops.Call, key string) (contracts.KnowledgeUsed, bool) {
+	it, err := find(tx, c, key)
+	if err != nil {
+		return contracts.KnowledgeUsed{}, false
+	}
+	return contracts.KnowledgeUsed{Key: key, Version: it.version, Tier: it.current().tier, Disputed: it.disputed}, true
+}
+
 func get(tx *store.Tx, c *ops.Call, in *contracts.GetKnowledge) (*contracts.OneKnowledgeItem, error) {
 	it, err := find(tx, c, in.Key)
 	if err != nil {

@@ -164,6 +164,16 @@ const (
 	QuestionSetFloor
 	Suggestions
 
+	DemandTerms
+	RecentQuestions
+	RejectedThings
+	MarkedRows
+	Preferences
+	StructureChanges
+	QualityFigures
+	ShelfAges
+	ShelfPlaces
+
 	// EndOfTables is no table, and stays last.
 	EndOfTables
 )

@@ -99,6 +99,9 @@ func (t *task) withhold(p *ops.Principal, r *request, out *contracts.Task) {
 		out.Request.RequestPayload, out.Request.ThreadID, out.DedupKey = nil, "", ""
 		out.Progress, out.Answers, out.Result, out.LastFailure = nil, nil, nil, ""
 	case t.builtin && !p.Builtin && !p.May(contracts.MayViewEvidence):
+		if t.namesRows() {
+			out.Request.RequestPayload = nil
+		}
 		if out.Progress = nil; out.Result != nil {
 			out.Result.EvidenceList = out.Result.EvidenceList[:0:0]
 		}

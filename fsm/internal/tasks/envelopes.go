@@ -40,7 +40,8 @@ type request struct {
 	eventSeq                uint64
 
 	label  contracts.DataTypes
-	person string // in whose name a built-in agent may decide
+	person string   // in whose name a built-in agent may decide
+	notes  []string // names and texts in turn: see Asked
 }
 
 func (r *request) Fields(c *store.Codec) {
@@ -62,6 +63,7 @@ func (r *request) Fields(c *store.Codec) {
 	store.Uint(c, 22, &r.eventSeq)
 	store.Strings(c, 23, (*[]string)(&r.label))
 	store.String(c, 24, &r.person)
+	store.Strings(c, 30, &r.notes)
 }
 
 // result is a result envelope but for its status, which the task's record has.

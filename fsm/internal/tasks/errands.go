@@ -15,6 +15,11 @@ func (limit capacity) registerErrands(r *ops.Registry) {
 			continue
 		}
 		ops.Errand(r, op, func(tx *store.Tx, c *ops.Call, in contracts.Input) (*number, error) {
+			if about, ok := in.(contracts.AboutQuestion); ok {
+				if _, err := findQuestion(tx, c, about.QuestionID()); err != nil {
+					return nil, err
+				}
+			}
 			task, err := op.Submission(in)
 			if err != nil {
 				return nil, err

@@ -15,7 +15,6 @@ import (
 )
 
 func (limit capacity) registerQuestions(r *ops.Registry) {
-	ops.Read(r, contracts.QuestionGet, getQuestion)
 	ops.Errand(r, contracts.QuestionReplay.Operation, limit.replay, untilResult, showResult)
 }
 
@@ -50,17 +49,19 @@ func (t *task) pace(tx *store.Tx, span time.Duration) {
 }
 
 // findQuestion finds the caller's own questions, and those whose tasks it may read.
+// Feedback counts as a question, as it may have the answer that it led to.
 func findQuestion(tx *store.Tx, c *ops.Call, id string) (*task, error) {
 	t := lookUp(tx, id)
-	if t == nil || t.kind != contracts.RequestExecuteQuery || !t.seenBy(tx, &c.Caller) ||
-		t.requester != c.Caller.Account && !c.Caller.May(contracts.MayReadWork) {
+	if t == nil || t.kind != contracts.RequestExecuteQuery && !t.namesRows() || !t.seenBy(tx, &c.Caller) ||
+		t.requester != c.Caller.Account && !c.Caller.May(contracts.MayReadWork) && c.Caller.Account != string(contracts.AgentDialogue) {
 		return nil, contracts.ErrNotFound.Errorf(
 			"there is no question %q that you may read: give the request_id of an answer; answers go when the domain's retention ends", id)
 	}
 	return t, nil
 }
 
-func getQuestion(tx *store.Tx, c *ops.Call, in *contracts.GetQuestion) (*contracts.OneResult, error) {
+// GetQuestion gives the result of a question, for question.get.
+func GetQuestion(tx *store.Tx, c *ops.Call, in *contracts.GetQuestion) (*contracts.OneResult, error) {
 	t, err := findQuestion(tx, c, in.RequestID)
 	if err != nil {
 		return nil, err
@@ -99,7 +100,7 @@ func (limit capacity) replay(tx *store.Tx, c *ops.Call, input contracts.Input) (
 		return nil, err
 	}
 	s, err := limit.submitPaced(tx, c, &contracts.SubmitTask{
-		RequestType: t.kind, RequestPayload: payload, Deadline: in.Deadline, FormatVersion: 1, MaxAttempts: contracts.DefaultMaxAttempts,
+		RequestType: contracts.RequestExecuteQuery, RequestPayload: payload, Deadline: in.Deadline, FormatVersion: 1, MaxAttempts: contracts.DefaultMaxAttempts,
 	})
 	if err != nil {
 		return nil, err
