@@ -173,6 +173,16 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	asDialogue("llm.settle", `{"id": 1, "input_tokens": 5, "output_tokens": 5}`)
 	asDialogue("llm.settle", `{"id": 2, "failure": "f"}`)
 	asDialogue("llm.settle", `{"id": 3, "failure": "f", "gave_up_after": 1}`)
+	asDialogue("question.record_change", `{"table": "t", "at": "2030-01-01T00:00:00Z"}`)
+	do("lee", "task.submit", `{"request_type": "execute_query", "request_id": "lesson", "request_payload": {"text": "q"}}`)
+	for held := ""; held != "lesson"; {
+		task := s.do("moot:dialogue@*", "task.claim", `{"types": ["execute_query"]}`).(*contracts.Claimed).Tasks[0]
+		held, answering = task.Request.RequestID, task.Fence
+	}
+	asDialogue("question.record", `{"outcome": "declined", "tables": [{"table": "t", "version": 1}], "unknown": [{"term": "ws", "key": "w"}],
+		"remember": [{"id": "i", "words": "w", "question": "q", "option": "o"}],
+		"question": {"request_id": "", "text": "q", "table": "t", "follows": ["f"], "chosen": {"w": "o"}, "answered": true, "plan": {}, "keys": ["k"]}}`)
+	asDialogue("feedback.record", `{"request_id": "lesson", "verdict": "wrong", "subject": "s", "calculation": "c", "table": "t", "exclude": [1]}`)
 	s.addVersion("gone", []byte("16"))
 	do("owner", "table.delete", `{"name": "gone"}`)
 	s.addVersion("t", []byte("17"))

@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
@@ -11,8 +13,9 @@ import (
 )
 
 func (a *app) evidence() *cobra.Command {
-	return group("evidence", "See the rows that an answer rests on", "moot evidence get ID",
+	return group("evidence", "See and confirm the rows that an answer rests on", "moot evidence get ID",
 		operation(a, contracts.EvidenceGet, verb{"get ID", "request_id", "moot evidence get ID --all\nmoot evidence get ID --result-row 2"}, a.showSourceRows),
+		a.answering(contracts.EvidenceConfirm.Operation, verb{"confirm ID [ROW]", "request_id row", "moot evidence confirm ID 2\nmoot evidence confirm ID --rows 2,6 --withdraw"}),
 	)
 }
 
@@ -25,13 +28,31 @@ func (a *app) showSourceRows(page contracts.Page[contracts.SourceRow]) {
 		first := items[0]
 		names, _ := members(first.Cells)
 		rows := [][]string{append([]string{"ROW", "LINE"}, names...)}
+		marked := slices.ContainsFunc(items, func(row contracts.SourceRow) bool { return row.Table == first.Table && marksOn(row) != "" })
+		if marked {
+			rows[0] = append(rows[0], "FEEDBACK")
+		}
 		for ; len(items) > 0 && items[0].Table == first.Table; items = items[1:] {
 			_, cells := members(items[0].Cells)
+			if marked {
+				cells = append(cells, marksOn(items[0]))
+			}
 			rows = append(rows, append([]string{strconv.Itoa(items[0].Row), strconv.Itoa(items[0].Line)}, cells...))
 		}
 		a.screen.Line("%s, version %d", first.Table, first.Version)
 		a.screen.Table(rows)
 	}
+}
+
+func marksOn(row contracts.SourceRow) string {
+	var marks []string
+	if row.Included {
+		marks = append(marks, "included")
+	}
+	if len(row.ConfirmedBy) > 0 {
+		marks = append(marks, "confirmed by "+strings.Join(row.ConfirmedBy, ", "))
+	}
+	return strings.Join(marks, "; ")
 }
 
 // members reads an object of strings in its order.

@@ -33,8 +33,10 @@ func (f *field) flagName() string { return strings.ReplaceAll(f.name, "_", "-") 
 func (f *field) Type() string   { return f.kind }
 func (f *field) String() string { return strings.Join(f.texts, ",") }
 
+func (f *field) repeats() bool { return f.kind == "list" || f.kind == "ints" || f.kind == "jsons" }
+
 func (f *field) Set(text string) error {
-	if len(f.texts) > 0 && f.kind != "list" && f.kind != "jsons" {
+	if len(f.texts) > 0 && !f.repeats() {
 		return errors.New("it is given twice: keep one")
 	}
 	f.texts = append(f.texts, text)
@@ -49,6 +51,8 @@ func kindOf(t reflect.Type) string {
 		return "time"
 	case reflect.TypeFor[[]string]():
 		return "list"
+	case reflect.TypeFor[[]int]():
+		return "ints"
 	case reflect.TypeFor[[]json.RawMessage](), reflect.TypeFor[contracts.Pieces]():
 		return "jsons"
 	}
@@ -73,7 +77,7 @@ func (f *field) value() (json.RawMessage, error) {
 	for _, text := range f.texts {
 		parts := []string{text}
 		// Lists of names are split at commas. Those called _list hold sentences.
-		if f.kind == "list" && !strings.HasSuffix(f.name, "_list") {
+		if f.kind == "ints" || f.kind == "list" && !strings.HasSuffix(f.name, "_list") {
 			parts = strings.Split(text, ",")
 		}
 		for _, part := range parts {
@@ -84,7 +88,7 @@ func (f *field) value() (json.RawMessage, error) {
 			items = append(items, item)
 		}
 	}
-	if f.kind == "list" || f.kind == "jsons" {
+	if f.repeats() {
 		return fmt.Appendf(nil, "[%s]", bytes.Join(items, []byte(","))), nil
 	}
 	return items[0], nil
@@ -98,7 +102,7 @@ func (f *field) item(text string) ([]byte, error) {
 			return nil, fmt.Errorf("%q is neither true nor false", text)
 		}
 		return strconv.AppendBool(nil, on), nil
-	case "int":
+	case "int", "ints":
 		n, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
 			return nil, fmt.Errorf("%q is not a whole number", text)
@@ -204,6 +208,10 @@ func choicesOf(t reflect.Type) []string {
 		return []string{"majority", "supermajority", "unanimous", "weighted"}
 	case reflect.TypeFor[contracts.Outcome]():
 		return []string{"open", "accepted", "rejected", "timed_out"}
+	case reflect.TypeFor[contracts.Judgement]():
+		return []string{"right", "wrong"}
+	case reflect.TypeFor[contracts.DemandStatus]():
+		return []string{"open", "met", "closed"}
 	case reflect.TypeFor[contracts.Egress]():
 		return []string{"nothing", "column_names", "values"}
 	case reflect.TypeFor[contracts.Tier]():

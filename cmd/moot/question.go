@@ -17,8 +17,8 @@ piece of knowledge that it used. The exit code is 0 for an answer, 6 if the ques
 answer is partial, and 7 if a choice is left open.
 
 With no TEXT it is a conversation, at a terminal or from a pipe: each line is a question that may follow on
-from the last, or the number of a choice. /steps and /evidence explain the last answer, /new forgets
-what was said, and /quit or Ctrl-D ends it.`
+from the last, or the number of a choice. /steps and /evidence explain the last answer, /right and
+/wrong [CORRECTION] give feedback on it, /new forgets what was said, and /quit or Ctrl-D ends it.`
 
 func (a *app) question() *cobra.Command {
 	return group("question", "Ask about tables, and read or repeat an answer", "moot question get ID",

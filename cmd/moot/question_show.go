@@ -32,6 +32,9 @@ func (t *talk) showAnswer() {
 	for _, note := range result.UserNotesList {
 		t.screen.Line("note: %s", note)
 	}
+	for _, reason := range t.last.Outdated {
+		t.screen.Line("outdated: %s", reason)
+	}
 	for _, outline := range answer.Available {
 		t.screen.Line("table %s: %s", outline.Table, strings.Join(outline.Columns, ", "))
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	talkCommands = "/steps, /evidence, /new and /quit"
+	talkCommands = "/steps, /evidence, /right, /wrong, /new and /quit"
 	// A reply to a choice that has this many words, and is no option, is the next question.
 	questionWords = 3
 	evidenceShown = 20
@@ -58,12 +58,16 @@ func (t *talk) converse(ctx context.Context, c *client.Client, in contracts.AskQ
 		if line == "" {
 			line, err = t.read(ctx, "> ")
 		}
+		command, correction, _ := strings.Cut(line, " ")
+		command = strings.ToLower(command)
 		switch said := strings.ToLower(line); {
 		case err != nil || said == "":
 		case said == "/quit" || said == "quit" || said == "exit":
 			err = io.EOF
 		case said == "/new":
 			in.ThreadID, line = "", ""
+		case command == "/right" || command == "/wrong":
+			line, err = "", t.judge(ctx, c, contracts.Judgement(command[1:]), correction)
 		case said[0] == '/':
 			line, err = "", t.explain(ctx, c, said)
 		default:

@@ -214,6 +214,9 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 	for _, op := range []string{"question.get", "question.replay", "evidence.get"} {
 		same(op, other.mark+"-question", func(id string) answer { return n.shared.try(op, `{"request_id": %q}`, id) })
 	}
+	for op, rest := range map[string]string{"feedback.submit": `"verdict": "wrong"`, "evidence.confirm": `"row": 1`} {
+		same(op, other.mark+"-question", func(id string) answer { return n.shared.try(op, `{"request_id": %q, %s}`, id, rest) })
+	}
 	for _, op := range []string{"table.get", "table.get_chunk", "table.get_upload", "table.cancel_upload"} {
 		same(op, other.upload, func(id string) answer { return n.shared.try(op, `{"name": "x", "upload": %q}`, id) })
 	}

@@ -46,6 +46,14 @@ var statuses = map[string]struct{ want, input string }{
 	"event.publish":            {"404 200 200 403 200 404 401", `{"event_type": "e"}`},
 	"event.stream":             {"404 200 200 403 200 404 401", `{"wait": "1ms"}`},
 	"evidence.get":             {"404 200 200 403 403 404 401", `{"request_id": "$question"}`},
+	"evidence.confirm":         {"404 200 200 403 403 404 401", `{"request_id": "$question", "row": 1}`},
+	"feedback.submit":          {"404 200 200 403 403 404 401", `{"request_id": "$question", "verdict": "right"}`},
+	"feedback.list":            {"404 200 200 403 403 404 401", ``},
+	"demand.list":              {"404 200 200 403 200 404 401", ``},
+	"demand.close":             {"404 200 200 403 403 404 401", `{"term": "$demand"}`},
+	"preference.list":          {"404 200 200 200 200 404 401", ``},
+	"preference.forget":        {"404 200 200 200 200 404 401", `{"every": true}`},
+	"quality.get":              {"404 200 200 200 200 404 401", ``},
 	"graph.forget":             {"404 200 403 403 403 404 401", `{"from": "$new"}`},
 	"graph.get":                {"404 200 200 200 200 404 401", ``},
 	"finding.list":             {"404 200 200 200 200 404 401", ``},
@@ -205,6 +213,10 @@ func (c *cast) makeAsOwner(word, name string) string {
 		}
 	case "$table":
 		c.owner.upload(name, smallTable)
+	case "$demand":
+		c.owner.upload(name, smallTable)
+		c.owner.do("question.ask", `{"text": "total zorbles", "table": %q}`, name)
+		return "zorbles"
 	case "$version":
 		return c.owner.upload("t", smallTable)
 	case "$digest":

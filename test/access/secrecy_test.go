@@ -18,7 +18,7 @@ var (
 	// The names, columns and cells of the tables that a limited account may not see.
 	otherTables = []string{"zebra", "okapi", "quokka", "narwhal", "tapir"}
 	// What only evidence has: a field of evidence_list, and a cell that is in no answer.
-	evidence = []string{`"row_count"`, "pangolin"}
+	evidence = []string{`"row_count"`, `"restore_rows":[`, `"excluded"`, "pangolin"}
 )
 
 // plant fills a domain with tables, and with all that can follow from them. It
@@ -39,6 +39,13 @@ func plant(owner, limited user) (names []string) {
 		owner.do("question.ask", `{"text": %q, "thread_id": "t"}`, text)
 	}
 	limited.do("question.ask", `{"text": "total amount"}`)
+	owner.do("question.ask", `{"text": "total tapirs of quokka"}`)
+	for _, text := range []string{"highest amount in orders", "highest quokka in zebra"} {
+		var asked contracts.OneResult
+		check(owner.t, json.Unmarshal([]byte(owner.do("question.ask", `{"text": %q}`, text).body), &asked))
+		owner.do("feedback.submit", `{"request_id": %q, "verdict": "wrong", "exclude_rows": [2], "restore_rows": [1]}`, asked.Result.RequestID)
+		owner.do("evidence.confirm", `{"request_id": %q, "row": 3}`, asked.Result.RequestID)
+	}
 	names = []string{"zebra", "tapir", "orders", "all", owner.do("knowledge.assert", `{"key": %q, "value": "narwhal"}`, contracts.TableKey("zebra")).Conflict.ID}
 
 	var listed struct {
@@ -47,7 +54,7 @@ func plant(owner, limited user) (names []string) {
 			Request contracts.Request
 		}
 	}
-	for _, list := range [][2]string{{"knowledge.list", ""}, {"task.list", "execute_query"}, {"task.list", "upload_complete"}, {"task.list", "structure_edit"}} {
+	for _, list := range [][2]string{{"knowledge.list", ""}, {"task.list", "execute_query"}, {"task.list", "submit_feedback"}, {"task.list", "upload_complete"}, {"task.list", "structure_edit"}} {
 		input := "{}"
 		if list[1] != "" {
 			input = `{"request_type": "` + list[1] + `"}`
@@ -77,7 +84,7 @@ func (u user) search(names []string, fit func(*contracts.Operation) bool) string
 				if op.RequestType() == "" && op != contracts.QuestionReplay.Operation {
 					input[name] = "1ms"
 				}
-			case "request_id", "cause_ref", "key", "prefix", "name", "table", "to_table", "id", "subject", "thread_id":
+			case "request_id", "cause_ref", "key", "prefix", "name", "table", "to_table", "id", "subject", "thread_id", "term":
 				naming = append(naming, name)
 			}
 		}

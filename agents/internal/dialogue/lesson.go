@@ -3,7 +3,6 @@ package dialogue
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 
@@ -95,9 +94,5 @@ func (t *turn) learn(ctx context.Context) error {
 		return nil
 	}
 	_, err := client.Do(ctx, t.job.Client(), contracts.QuestionRecord, *lesson)
-	// A disk that is nearly full takes no lesson, and still takes the answer.
-	if errors.Is(err, contracts.ErrOverloaded) {
-		return nil
-	}
 	return err
 }
