@@ -9,6 +9,7 @@ package quick
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 )
@@ -43,21 +44,27 @@ type field struct {
 	omitZero bool
 }
 
-// For gives the plan of a type that does not contain itself, or nil if the type
-// has a part that only the library knows.
-func For(t reflect.Type) *Plan {
+// For gives the plan of a type, or nil if the type contains itself or has a part
+// that only the library knows.
+func For(t reflect.Type) *Plan { return within(nil, t) }
+
+func within(outer []reflect.Type, t reflect.Type) *Plan {
+	if slices.Contains(outer, t) {
+		return nil
+	}
+	outer = append(outer, t)
 	p := &Plan{shape: shapeOf(t)}
 	switch p.shape {
 	case unknown:
 		return nil
 	case pointer, list:
-		if p.elem = For(t.Elem()); p.elem == nil {
+		if p.elem = within(outer, t.Elem()); p.elem == nil {
 			return nil
 		}
 	case object:
 		for f := range t.Fields() {
 			name, option, _ := strings.Cut(f.Tag.Get("json"), ",")
-			plan := For(f.Type)
+			plan := within(outer, f.Type)
 			if f.Type.Kind() == reflect.Map && option == "omitzero" {
 				plan = &Plan{shape: rare}
 			}
