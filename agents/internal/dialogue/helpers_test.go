@@ -1,7 +1,6 @@
 package dialogue_test
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -71,7 +70,7 @@ func (a asker) askOf(agent *dialogue.Agent, text string, deadline time.Duration)
 	defer worker.Wait()
 	defer stop()
 	worker.Go(func() { _ = agents.Run(ctx, a.Client, agents.Config{Types: []string{"query"}}, agent.Answer) })
-	id := must(cmp.Or(a.submitter, a.Client).TaskSubmit(ctx, contracts.SubmitTask{
+	id := must(a.TaskSubmit(ctx, contracts.SubmitTask{
 		RequestType: "query", RequestPayload: must(json.Marshal(contracts.Query{Text: text}))(a.t), Deadline: contracts.When{In: contracts.Duration(deadline)},
 	}))(a.t).Task.Request.RequestID
 	task := must(a.TaskGet(ctx, contracts.GetTask{RequestID: id, Wait: contracts.Duration(harness.Patience)}))(a.t).Task

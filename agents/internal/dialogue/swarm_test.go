@@ -43,8 +43,6 @@ type asker struct {
 	*client.Client
 	t    testing.TB
 	node *moot.Node
-	// submitter, if not nil, asks in its place in askOf.
-	submitter *client.Client
 }
 
 func newDomain(t testing.TB, node *moot.Node, name string, tables ...string) asker {
