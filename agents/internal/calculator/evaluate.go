@@ -88,6 +88,8 @@ func unary(op contracts.Operator, s scalar) scalar {
 		return integer(int64(t.Month()))
 	case contracts.OpDay:
 		return integer(int64(t.Day()))
+	case dayOfWeek:
+		return integer(int64(t.Weekday()+6) % 7)
 	case contracts.OpWeekday:
 		return scalar{kind: Text, text: t.Weekday().String()}
 	case contracts.OpYearMonth:

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/moot/moot/contracts"
 )
 
 // execute gives the rows or groups of a query's result, in order.
@@ -104,6 +106,9 @@ func (r *run) arrange(q *query, items frame, places []uint32, place []int32) []u
 	return gather(places, order[from:to])
 }
 
+// dayOfWeek is what weekdays are sorted by: 0 for Monday, to 6. No plan can name it.
+const dayOfWeek contracts.Operator = "day_of_week"
+
 const unranked = math.MaxInt64
 
 // sort orders the rows of a frame. It may leave out those that a limit would.
@@ -119,6 +124,9 @@ func (r *run) sort(q *query, f frame) (order []uint32, compare func(a, b uint32)
 		return 0
 	}
 	for i, n := range q.order {
+		if n.op == contracts.OpWeekday {
+			n = &node{op: dayOfWeek, kind: Number, args: n.args}
+		}
 		keys = append(keys, r.sortKey(r.evaluate(n, f), q.plan.OrderBy[i].Descending))
 	}
 	if len(keys) == 0 {

@@ -3,6 +3,7 @@ package calculator_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
@@ -129,6 +130,10 @@ func tablesOf(e contracts.Expression, plan *contracts.QueryPlan) (names []string
 func (o *oracle) order(a, b item) int {
 	for _, key := range a.plan.OrderBy {
 		x, y := o.value(key.Value, a), o.value(key.Value, b)
+		if key.Value.Op == "weekday" && x.known() && y.known() {
+			const week = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+			x, y = whole(strings.Index(week, x.written)), whole(strings.Index(week, y.written))
+		}
 		switch {
 		case x.known() && y.known() && compare(x, y) != 0 && key.Descending:
 			return compare(y, x)

@@ -120,6 +120,15 @@ func quotient(a, b *big.Rat) cell {
 	return cell{kind: "number", n: scaled.Mul(&scaled, whole(q.Sign()).n)}
 }
 
+// numberIn knows only the ways in which the random tables write a number into a text.
+func numberIn(c cell) cell {
+	first, _, _ := strings.Cut(c.written, " ")
+	if n, ok := new(big.Rat).SetString(strings.TrimSuffix(first, "th")); ok {
+		return cell{kind: "number", n: n}
+	}
+	return cell{}
+}
+
 func either(values []cell, decides bool) cell {
 	if slices.ContainsFunc(values, func(c cell) bool { return c.known() && c.yes() == decides }) {
 		return verdict(decides)
@@ -167,6 +176,8 @@ func (o *oracle) value(e contracts.Expression, it item) cell {
 	switch e.Op {
 	case "and", "or":
 		return either(args, e.Op == "or")
+	case "number_in":
+		return numberIn(a)
 	case "empty":
 		return verdict(a.kind == "")
 	case "eq", "ne":

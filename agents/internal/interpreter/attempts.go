@@ -2,11 +2,15 @@ package interpreter
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/moot/moot/agents/internal/calculator"
 	"github.com/moot/moot/agents/internal/sheet"
+	"github.com/moot/moot/contracts"
 )
 
 // attempt is a reading with one table as the base.
@@ -16,9 +20,60 @@ type attempt struct {
 	cost  float64
 	// follows says that the last turn is no question by itself, or points to the one before.
 	follows bool
+	doubted bool
 }
 
-func try(catalog *sheet.Catalog, table *sheet.Table, turns []string, chosen map[string]string) (a attempt) {
+// try reads a question with one table as the base, and settles the doubts that make no difference to its answer.
+func try(catalog *sheet.Catalog, table *sheet.Table, turns []string, chosen map[string]string) attempt {
+	return tryDoubts(catalog, table, turns, chosen, maxDoubts)
+}
+
+func tryDoubts(catalog *sheet.Catalog, table *sheet.Table, turns []string, chosen map[string]string, depth int) attempt {
+	open := tryOnce(catalog, table, turns, chosen)
+	if !open.doubted || depth == 0 || table.Rows() > doubtRows {
+		return open
+	}
+	var first attempt
+	var answer []string
+	for i, option := range open.Choice.Options {
+		with := map[string]string{}
+		maps.Copy(with, chosen)
+		with[open.Choice.Slot] = option
+		a := tryDoubts(catalog, table, turns, with, depth-1)
+		values, ok := answerOf(catalog, a.Plan)
+		if i == 0 {
+			first, answer = a, values
+		}
+		if i == 0 && a.Reason != "" {
+			return a
+		} else if !ok || !slices.Equal(values, answer) {
+			return open
+		}
+	}
+	first.Slots.Chosen = chosen
+	return first
+}
+
+// answerOf gives the cells that answer a question. The measure beside the names of a ranking is not among them.
+func answerOf(catalog *sheet.Catalog, plan *contracts.QueryPlan) (values []string, ok bool) {
+	if plan == nil {
+		return nil, false
+	}
+	result, err := calculator.Run(context.Background(), catalog, plan)
+	if err != nil {
+		return nil, false
+	}
+	for _, row := range result.Rows {
+		if plan.Limit > 0 {
+			row = row[:1]
+		}
+		values = append(values, fmt.Sprint(row))
+	}
+	slices.Sort(values)
+	return append(values, strconv.Itoa(result.Total)), true
+}
+
+func tryOnce(catalog *sheet.Catalog, table *sheet.Table, turns []string, chosen map[string]string) (a attempt) {
 	p := &parser{scope: newScope(catalog, table), chosen: chosen}
 	a.table = table
 	defer func() {
@@ -26,6 +81,7 @@ func try(catalog *sheet.Catalog, table *sheet.Table, turns []string, chosen map[
 		case nil:
 		case halt:
 			a.Reading, a.follows = cause.Reading, a.follows || p.frame.refers
+			a.doubted = p.doubted
 		default:
 			// A fault in the grammar must not end the node that the question came to.
 			a.Reading = Reading{Reason: faulty}

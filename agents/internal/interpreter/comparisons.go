@@ -7,79 +7,6 @@ import (
 	"github.com/moot/moot/contracts"
 )
 
-func (it *item) constant() bool { return it.kind == isNumber || it.kind == isDate }
-
-// readRanges rewrites "between 5 and 10", "from March to May" and "5 or more" as comparisons.
-func (p *parser) readRanges() {
-	compare := func(op contracts.Operator, text string, lead ...string) *item {
-		return &item{kind: isKeyword, word: english.Keyword{Role: english.Compare, Op: op}, text: text, lead: lead}
-	}
-	contrasts := p.items.find(english.Change, english.Difference, english.Ratio, english.Versus) >= 0 &&
-		len(keep(p.items, func(it *item) bool { return it.kind == isCondition })) < 2
-	for i := 0; i < len(p.items); i++ {
-		a, b := p.items[i], p.items.at(i+1)
-		if !a.constant() {
-			continue
-		}
-		if b.is(english.Arithmetic) && b.says("-") || b.is(english.Compare) && b.says("until till") {
-			if b = p.items.at(i + 2); b.constant() {
-				b.lead = []string{"to"}
-				p.items.remove(p.items[i+1])
-			}
-		}
-		between := p.items.at(i - 1).is(english.Between)
-		switch at := p.items[i+1:].find(english.OrMore); {
-		case b.constant() && !contrasts && (between && b.after("and") || b.after("to through thru")):
-			if between {
-				p.items.skip(i - 1)
-				i--
-			}
-			completeRange(a, b)
-			p.items = slices.Insert(p.items, i, compare(contracts.OpAtLeast, "from", a.lead...))
-			p.items[i].verb, p.items[i].rangeEnd, a.lead = a.verb, b, nil
-			p.items.remove(b)
-			i++
-		case at == 0 || at == 1 && (b.kind == isTerm || b.kind == isRows):
-			word := p.items[i+1+at]
-			p.items.remove(word)
-			p.items = slices.Insert(p.items, i, compare(word.word.Op, word.text, a.lead...))
-			p.items[i].verb, a.lead = a.verb, nil
-			if word.says("older younger") {
-				p.items[i].word.Dimension = "age"
-			}
-			i++
-		}
-	}
-}
-
-// completeRange gives the start of a range what was said only of its end: "March to May 2020", "3 to 4 kg".
-func completeRange(a, b *item) {
-	if a.kind == isDate && b.kind == isDate && a.date.Year == 0 {
-		a.date.Year = b.date.Year
-	}
-	if a.kind != isNumber || b.kind != isNumber {
-		return
-	}
-	if a.number.Unit == "" {
-		a.number.Unit = b.number.Unit
-	}
-	low, _ := a.number.Int()
-	high, _ := b.number.Int()
-	for _, scale := range []int{1e9, 1e6, 1e3} {
-		if low > 0 && low < 1000 && high > low*scale && b.scaled() {
-			a.number.Value = integer(low * scale).Value
-			return
-		}
-	}
-	if high < low && high > 0 {
-		a.number, b.number = b.number, a.number
-	}
-}
-
-func (it *item) scaled() bool {
-	return it.number.Suffix != "" || slices.ContainsFunc(it.tokens, func(t english.Token) bool { return english.Among(t.Word, "thousand million billion") })
-}
-
 // readComparisons reads a comparison with a number, a date, a column, an average or a row.
 func (p *parser) readComparisons() {
 	var last *measure
@@ -127,7 +54,7 @@ func (p *parser) readComparisons() {
 		if word.is(english.More) {
 			c.op = map[bool]contracts.Operator{true: contracts.OpGreater, false: contracts.OpLess}[word.word.High]
 		}
-		left := p.leftOf(&c, i, at, last)
+		left := p.totalled(&c, p.leftOf(&c, i, at, last))
 		test := p.compare(&c, left)
 		if word.rangeEnd != nil {
 			end := comparison{word: word, operand: word.rangeEnd, op: contracts.OpAtMost}
@@ -182,7 +109,7 @@ func (p *parser) leftOf(c *comparison, i, at int, last *measure) measure {
 		code := it.likely(func(t term) bool { return t.fit < named && t.endsIn("id number code") })
 		return it.kind == isMeasure || !code && it.can(term.ordered) && (!temporal || it.can(term.timed) || c.operand.kind == isNumber && !dated)
 	}
-	follows := next.close("of in") && c.operand.kind != isCondition && !temporal
+	follows := next.close("of in on") && c.operand.kind != isCondition && !temporal
 	switch {
 	case c.subject != nil:
 	case follows && measurable(next) && (len(next.lead) == 0 && !next.verbal() || !measurable(before)):
@@ -242,11 +169,13 @@ func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *me
 	switch {
 	case last != nil && c.word.joined() && (dimension != "time" || last.of != nil && last.of.timed()), last != nil && c.word.after("but"):
 		return *last
-	case dated && english.Among("."+dimension, ". .time .age"):
+	case dated && !c.word.says("above below") && english.Among("."+dimension, ". .time .age"):
 		if dimension == "age" {
 			c.op = mirrored(c.op)
 		}
 		return plain(p.columnFor(c.operand, d))
+	case c.operand.likely(term.dated):
+		p.decline("Say which date is %s %q.", c.word.text, c.operand.text)
 	case c.operand.kind == isMeasure && c.operand.measure.of != nil:
 		return plain(*c.operand.measure.of)
 	case c.operand.kind == isNumber && c.operand.number.Unit != "":
@@ -259,7 +188,7 @@ func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *me
 		if dimension == "" {
 			dimension = english.Dimension(unit)
 		}
-	case dimension == "" && c.operand.kind == isNumber && len(p.ownCalled("age")) == 1 && c.word.says("over under") && p.items.at(slices.Index(p.items, c.word)-1).kind == isRows:
+	case dimension == "" && c.operand.kind == isNumber && len(p.ownCalled("age")) == 1 && c.word.says("over under") && p.items.at(slices.Index(p.items, c.word)-1).kind != isTerm:
 		dimension = "age"
 	}
 	t, inverse := p.dimension(c.word, dimension)

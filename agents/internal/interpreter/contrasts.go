@@ -172,6 +172,7 @@ func (p *parser) readShare() {
 		var tests []expression
 		for _, it := range part {
 			tests = append(tests, it.condition.test)
+			p.frame.parts = append(p.frame.parts, it.condition)
 			m.name += " " + it.condition.text
 		}
 		m.value = apply(word.word.Op, only(whole.value, *allOf(tests...)), whole.value)

@@ -20,7 +20,15 @@ func (p *parser) timeColumn(it *item, years bool) term {
 			nearest = other
 		}
 	}
+	// In "closed the most tickets in May", closed is a status and also says which date is meant.
+	state := p.items.at(slices.IndexFunc(p.items, func(other *item) bool {
+		return (other.kind == isValue || other.kind == isCondition) && len(other.tokens) == 1 && english.VerbForm(other.tokens[0].Word) &&
+			slices.ContainsFunc(other.terms, term.dated) && !p.items.at(slices.Index(p.items, other)+1).plural()
+	}))
 	switch {
+	case nearest == nil && state.kind != nothing && p.items.find(english.Not) < 0:
+		p.clock = new(p.use(keep(state.terms, term.dated)[0]))
+		p.note("I took %q to be about the column %s.", it.text, p.clock.name)
 	case nearest != nil:
 		p.clock = new(p.pick(nearest, wanted))
 		nearest.word.Role = english.Verb
@@ -173,6 +181,12 @@ func (p *parser) columnFor(it *item, d english.Date) term {
 
 // compareDate compares a column with a stretch of the calendar: "after 2020" is after its last day.
 func (p *parser) compareDate(it *item, t term, op contracts.Operator, d english.Date) condition {
+	c := p.dateTest(it, t, op, d)
+	c.clock, c.date = &t, d
+	return c
+}
+
+func (p *parser) dateTest(it *item, t term, op contracts.Operator, d english.Date) condition {
 	if first, last := yearsOf(t); d.Year == 0 && d.Day != 0 && first == last {
 		d.Year = first
 	}

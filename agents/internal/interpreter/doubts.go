@@ -9,8 +9,13 @@ import (
 	"github.com/moot/moot/contracts"
 )
 
-// trialRows is the size of table up to which a plan that rests on assumptions is tried out.
-const trialRows = 5000
+const (
+	// trialRows is the size of table up to which a plan that rests on assumptions is tried out.
+	trialRows = 5000
+	// doubtRows is the size up to which the readings of a doubt are, and maxDoubts how many doubts of one question.
+	doubtRows = 100_000
+	maxDoubts = 3
+)
 
 // refuseStates declines a verb that is taken for a mere link but may be a condition, as in "how many invoices were paid".
 func (p *parser) refuseStates() {
@@ -24,10 +29,14 @@ func (p *parser) refuseStates() {
 	if p.items.hasQuantity() {
 		return
 	}
+	if n := len(p.trailing); n > 0 && english.Among(p.trailing[n-1], english.Deeds) && !p.items.has(isValue, isTerm, isDate) {
+		refuse(p.trailing[n-1])
+	}
 	if n := len(p.trailing); n > 1 && state(p.trailing[n-1]) && english.Among(p.trailing[n-2], "is are was were been got") {
 		refuse(p.trailing[n-1])
 	}
-	for _, word := range slices.Concat(p.items.leads(), p.trailing) {
+	named := keep(p.items, func(it *item) bool { return it.kind != isValue || !it.after("assigned handled") || !it.after("to by") })
+	for _, word := range slices.Concat(items(named).leads(), p.trailing) {
 		if state(word) && len(p.ownCalled("status")) > 0 && !english.Among(word, "sold submitted received") {
 			refuse(word)
 		}

@@ -27,6 +27,8 @@ type frame struct {
 	// outer has the items before "no orders", and outerTests their conditions.
 	outer      items
 	outerTests []expression
+	// parts has the conditions whose share is asked for.
+	parts []condition
 	// pending is an aggregate that found no column.
 	pending *item
 
@@ -42,6 +44,10 @@ type frame struct {
 	per         bool // the groups were named with "per"
 	periodic    bool // or with "monthly" and its kin
 	refers      bool // the words point to an earlier question
+	adds        bool // to which they add
+	narrows     bool // or whose rows they narrow down
+	swaps       bool // or in which they replace something
+	single      bool // single rows are meant, and no totals
 }
 
 // readRest puts the items that are left into slots, and declines if one fits none.
@@ -106,7 +112,7 @@ func (p *parser) readLooseAggregate() {
 // readLooseTerm decides what a column is there for that no clause has taken.
 func (p *parser) readLooseTerm(i int) bool {
 	f, it := &p.frame, p.items[i]
-	leads := len(f.shown) == 0 && !f.listsRows && !p.items[:i].has(isMeasure)
+	leads := len(f.shown) == 0 && !f.listsRows && !p.items[:i].has(isMeasure) && (!f.howMuch || it.likely(term.ordered) || !it.plural())
 	used := func(t term) bool {
 		return slices.ContainsFunc(f.filters, func(c condition) bool { return c.on.is(t) }) || slices.ContainsFunc(slices.Concat(f.shown, f.groups), t.is) ||
 			f.contrast != nil && f.contrast.a.on.is(t) || p.clock != nil && p.clock.is(t) ||
@@ -125,6 +131,9 @@ func (p *parser) readLooseTerm(i int) bool {
 			f.shown = append(f.shown, t)
 		}
 	case it.can(used), it.likely(func(t term) bool { return t.identity != nil }):
+	case it.verbal() && it.likely(func(t term) bool { return t.dated() && t.profile().Filled*5 < t.table.Rows()*4 }):
+		f.filters = append(f.filters, has(p.pick(it, term.dated)))
+	case it.follows("to") && it.likely(term.dated) && slices.ContainsFunc(f.filters, func(c condition) bool { return english.Dimension(c.on.unit()) == "duration" }):
 	case it.verbal() && (p.items.at(i+1).kind == isCondition || it.word.Role == english.Verb || f.rank != nil) && !it.says("won win lost"):
 	case sparse && (it.verb || it.after("with") || it.verbal()):
 		f.filters = append(f.filters, has(p.pick(it, anyTerm)))
@@ -145,56 +154,4 @@ func (p *parser) namesRows(t term) bool {
 // asks reports whether the frame is a question by itself.
 func (f *frame) asks() bool {
 	return len(f.shown) > 0 || len(f.measures) > 0 || f.listsRows || f.contrast != nil || f.yesNo
-}
-
-// followedBy gives the frame with the slots that a follow-up names replaced.
-func (p *parser) followedBy(f, next frame) frame {
-	f.filters = append(keep(f.filters, func(old condition) bool {
-		return !slices.ContainsFunc(next.filters, func(c condition) bool { return c.on.is(old.on) && (c.names || !old.names || !next.asks()) }) &&
-			!slices.ContainsFunc(next.groups, func(t term) bool { return t.is(old.on) && old.names })
-	}), next.filters...)
-	if f.contrast != nil && slices.ContainsFunc(next.filters, func(c condition) bool { return c.on.is(f.contrast.a.on) }) || next.absent || next.never != nil {
-		p.decline("I cannot tell how this changes the last question. Ask it in full.")
-	}
-	if next.listed != nil {
-		f.listed, f.either, f.compares = next.listed, next.either, next.compares
-	}
-	if next.having != nil {
-		f.having = next.having
-	}
-	if next.groups != nil {
-		f.groups, f.per, f.periodic = next.groups, next.per, next.periodic
-	}
-	one := len(f.measures) == 1 && f.measures[0].of != nil
-	switch {
-	case next.pending != nil && !next.asks() && one:
-		f.measures = []measure{p.aggregate(next.pending.word.Op, *f.measures[0].of)}
-	case next.pending != nil && !next.asks():
-		p.refuse(next.pending)
-	case one && len(next.shown) == 1 && len(next.measures) == 0 && next.rank == nil && next.shown[0].quantity() && aggregateNames[f.measures[0].value.Op] != "":
-		f.measures = []measure{p.aggregate(f.measures[0].value.Op, next.shown[0])}
-	case next.asks():
-		if len(next.measures) == 0 || next.rank != nil {
-			f.groups = next.groups
-		}
-		if len(next.measures) > 0 && (f.rank == nil || f.rank.limit <= 1) {
-			f.rank = nil
-		}
-		f.shown, f.measures, f.listsRows, f.contrast, f.yesNo = next.shown, next.measures, next.listsRows, next.contrast, next.yesNo
-		f.distinct, f.howMuch, f.pending, f.counted = next.distinct, next.howMuch, next.pending, next.counted
-	}
-	if r := next.rank; r != nil {
-		unnamed := !next.asks() && (r.by == nil || r.by.of == nil || r.word != nil && r.word.is(english.Top) && r.by.of.ranks())
-		switch {
-		case unnamed && f.rank != nil && f.rank.word != nil:
-			r.descending = f.rank.descending == (f.rank.word.word.High == r.word.word.High)
-			r.by, r.single, r.most = f.rank.by, f.rank.single, f.rank.most
-		case unnamed && one && len(f.groups) == 0 && r.word.is(english.Extreme):
-			f.measures, r = []measure{aggregate(map[bool]contracts.Operator{true: contracts.OpMax, false: contracts.OpMin}[r.word.word.High], *f.measures[0].of)}, nil
-		case unnamed && len(f.groups) > 0:
-			r.by, r.descending, r.single = nil, r.word.word.High || r.limit == 0 && r.descending, false
-		}
-		f.rank = r
-	}
-	return f
 }

@@ -117,6 +117,8 @@ func (h header) coverage(taken []bool, telling bool, last english.Token) float64
 		return 1
 	case !telling || h.term.concept != "" || slices.ContainsFunc(rest, func(w headerWord) bool { return english.Among(w.Word, "non not no") }):
 		return 0
+	case slices.ContainsFunc(rest, func(w headerWord) bool { return english.Among(w.Word, "capita") }):
+		return 0
 	case !said:
 		return implied
 	case restAmong("name"):
@@ -125,7 +127,7 @@ func (h header) coverage(taken []bool, telling bool, last english.Token) float64
 		return 0.82
 	case h.term.dated() && !head && english.Plural(last.Word):
 		return 0
-	case head, slices.ContainsFunc(h.words, func(w headerWord) bool { return w.Word == "of" }):
+	case head, rest[0].Word == "per" && h.term.called("price cost rate fee"), slices.ContainsFunc(h.words, func(w headerWord) bool { return w.Word == "of" }):
 		return 0.75
 	case restAmong("date time at on type size length depth width height mass rate code status amount level score value percentage group speed"),
 		english.VerbForm(rest[len(rest)-1].Word), rest[0].Word[0] <= '9', rest[0].Word == "by":
@@ -138,6 +140,9 @@ func (h header) coverage(taken []bool, telling bool, last english.Token) float64
 // fit says how well the first tokens are this word, and how many it takes: "domestic gross" is domgross.
 func (w headerWord) fit(tokens []english.Token) (float64, int) {
 	t := tokens[0]
+	if len(tokens) > 1 && english.Among(tokens[1].Word, "up out") && t.Stem+tokens[1].Word == w.Word {
+		return 0.95, 2
+	}
 	if len(tokens) > 1 && len(tokens[1].Word) > 2 {
 		if start, ok := strings.CutSuffix(w.Stem, tokens[1].Stem); ok && (len(start) > 2 && strings.HasPrefix(t.Word, start) ||
 			start == "int" && english.Synonyms(t.Stem, "international")) {
@@ -147,6 +152,8 @@ func (w headerWord) fit(tokens []english.Token) (float64, int) {
 	switch long := english.Expand(t); {
 	case t.Word == w.Word:
 		return 1, 1
+	case english.Among(t.Word, "rate rates") && !strings.HasPrefix(w.Word, "rate") && !strings.HasSuffix(w.Word, "rate"):
+		return 0, 0
 	case t.Stem == w.Stem && (english.VerbForm(t.Word) == english.VerbForm(w.Word) || len(t.Word) < 6):
 		return 0.97, 1
 	case long == w.long && t.Word != "no" && t.Stem != w.Stem:

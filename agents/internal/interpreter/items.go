@@ -80,7 +80,7 @@ func (it *item) plural() bool {
 
 // verbal reports whether the item names a column by a verb, which may be there only to link other words.
 func (it *item) verbal() bool {
-	return it.kind == isTerm && len(it.tokens) == 1 && (it.word.Role == english.Verb || english.VerbForm(it.tokens[0].Word))
+	return it.kind == isTerm && (len(it.tokens) == 1 || len(it.tokens) == 2 && it.says("up out")) && (it.word.Role == english.Verb || english.VerbForm(it.tokens[0].Word))
 }
 
 // can reports whether the item is a term that could be as wanted.

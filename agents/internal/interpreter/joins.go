@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/moot/moot/agents/internal/sheet"
@@ -29,11 +30,11 @@ func (p *parser) link(plan contracts.QueryPlan) contracts.QueryPlan {
 	var joins []contracts.PlanJoin
 	for _, l := range slices.Backward(p.links) {
 		if needed[l.ToTable] && l.ToTable != plan.Table {
+			l = p.way(l)
 			on := rewrite(expression{Op: contracts.OpColumn, Table: l.Table, Column: l.Column}, own)
 			joins = append(joins, contracts.PlanJoin{Table: l.ToTable, Column: l.ToColumn, On: on})
 			p.keys = appendNew(p.keys, l.Key)
 			p.cost += 0.2
-			p.refuseTwoWays(l)
 		}
 	}
 	slices.Reverse(joins)
@@ -41,19 +42,54 @@ func (p *parser) link(plan contracts.QueryPlan) contracts.QueryPlan {
 	return plan
 }
 
-// refuseTwoWays declines a join that could go along either of two columns, as from flights to airports.
-func (p *parser) refuseTwoWays(l sheet.Link) {
-	for _, other := range p.catalog.Links {
-		if other.Table == l.Table && other.ToTable == l.ToTable && other.Column != l.Column {
-			p.decline("Both %s and %s refer to %s, and I cannot tell which is meant.", l.Column, other.Column, l.ToTable)
-		}
+// ways gives a link with the others that join the same two tables, as origin and destination join flights to airports.
+func (p *parser) ways(l sheet.Link) []sheet.Link {
+	return keep(p.catalog.Links, func(other sheet.Link) bool { return other.Table == l.Table && other.ToTable == l.ToTable })
+}
+
+// way asks along which column a join goes, if there are several.
+func (p *parser) way(l sheet.Link) sheet.Link {
+	ways := p.ways(l)
+	var options []string
+	for _, way := range ways {
+		options = append(options, way.Column)
 	}
+	return ways[p.choose(l.ToTable+" of "+l.Table, fmt.Sprintf("Several columns of %s refer to %s. Which do you mean?", l.Table, l.ToTable), options)]
+}
+
+// ends gives the header words for the end of a journey that an item's lead points to.
+func (it *item) ends() string {
+	switch {
+	case it.after("from departed departing depart leaving"):
+		return "origin from source departure pickup start sender"
+	case it.after("to into arrived arriving arrive landed"):
+		return "destination to target arrival dropoff end receiver recipient"
+	}
+	return ""
+}
+
+// readWay ties a condition on a linked table to the one of several links that its lead points to: "flights to Germany".
+func (p *parser) readWay(it *item) {
+	c, at := &it.condition, slices.Index(p.tables, it.condition.on.table)
+	if at < 1 || len(p.ways(p.links[at-1])) < 2 || p.links[at-1].Table != p.base.Name {
+		return
+	}
+	ways := keep(p.ways(p.links[at-1]), func(l sheet.Link) bool { return term{name: l.Column}.called(it.ends()) })
+	if len(ways) != 1 {
+		return
+	}
+	key := columnTerm(c.on.table, c.on.table.Column(ways[0].ToColumn)).value
+	keys := p.nested(contracts.QueryPlan{Table: key.Table, Where: new(c.test), Select: []contracts.PlanOutput{{Name: "key", Value: key}}})
+	p.keys = appendNew(p.keys, ways[0].Key)
+	c.on, c.rows = p.use(columnTerm(p.base, p.base.Column(ways[0].Column))), 0
+	c.test = apply(contracts.OpIn, c.on.value, keys)
 }
 
 // linkTo gives the two columns that join the base to a table.
 func (p *parser) linkTo(table string) (from, to expression, ok bool) {
 	for _, l := range p.links {
 		if l.Table == p.base.Name && l.ToTable == table {
+			l = p.way(l)
 			p.keys = appendNew(p.keys, l.Key)
 			return expression{Op: contracts.OpColumn, Table: l.Table, Column: l.Column}, expression{Op: contracts.OpColumn, Table: l.ToTable, Column: l.ToColumn}, true
 		}
@@ -89,7 +125,7 @@ func (p *parser) rebase(plan contracts.QueryPlan, f frame) contracts.QueryPlan {
 	if entangled || !ok {
 		p.decline("That would count a row of %s once for each of its rows in %s. Ask about one of the two at a time.", parent, p.base.Name)
 	}
-	inner, outer := p.split(plan.Where)
+	inner, outer := p.split(plan.Where, parent)
 	if f.absent && slices.ContainsFunc(f.outerTests, func(e expression) bool { return uses(e, p.base.Name) }) {
 		p.decline("I cannot tell whether the conditions are on %s or on %s.", parent, p.base.Name)
 	}
@@ -109,8 +145,8 @@ func (p *parser) keysWhere(key expression, tests []expression) expression {
 	})
 }
 
-// split parts the conditions on the base from those on linked tables alone.
-func (p *parser) split(where *expression) (inner, outer []expression) {
+// split parts the conditions that need the base from those on a linked table alone.
+func (p *parser) split(where *expression, parent string) (inner, outer []expression) {
 	if where == nil {
 		return nil, nil
 	}
@@ -118,8 +154,9 @@ func (p *parser) split(where *expression) (inner, outer []expression) {
 	if where.Op == contracts.OpAnd {
 		tests = where.Args
 	}
+	reached := newScope(p.catalog, p.catalog.Table(parent)).tables
 	for _, test := range tests {
-		if uses(test, p.base.Name) {
+		if slices.ContainsFunc(p.tables, func(t *sheet.Table) bool { return uses(test, t.Name) && (t == p.base || !slices.Contains(reached, t)) }) {
 			inner = append(inner, test)
 		} else {
 			outer = append(outer, test)
@@ -154,11 +191,15 @@ func (p *parser) exclude(f *frame) {
 		f.absent, f.filters = true, slices.Concat(f.filters, f.never)
 		return
 	}
-	tests := f.tests()
-	for _, c := range f.never {
-		tests = append(tests, c.test)
+	if len(f.never) > 1 {
+		p.decline("I can leave out only one thing at a time in such a question.")
 	}
-	f.filters = []condition{{test: not(apply(contracts.OpIn, subject.value, p.keysWhere(subject.value, tests)))}}
+	// The conditions before the negation say who is asked about, and those after it what they never did.
+	outer := func(c condition) bool {
+		return slices.ContainsFunc(f.outerTests, func(e expression) bool { return same(e, c.test) })
+	}
+	inner := frame{filters: append(keep(f.filters, func(c condition) bool { return !outer(c) }), f.never...)}
+	f.filters = append(keep(f.filters, outer), condition{test: not(apply(contracts.OpIn, subject.value, p.keysWhere(subject.value, inner.tests())))})
 }
 
 // withChildless turns a count for each row of a linked table round, where the rows that count none would belong in the result.
@@ -174,10 +215,12 @@ func (p *parser) withChildless(plan contracts.QueryPlan, key term) (contracts.Qu
 		return plan, false
 	}
 	from, to, ok := p.linkTo(key.table.Name)
-	if !ok {
+	inner, outer := p.split(plan.Where, key.table.Name)
+	if !ok || slices.ContainsFunc(p.tables[1:], func(t *sheet.Table) bool {
+		return t != key.table && plan.Where != nil && uses(*plan.Where, t.Name)
+	}) {
 		return plan, false
 	}
-	inner, outer := p.split(plan.Where)
 	plan.Where = allOf(outer...)
 	plan = rewritePlan(plan, func(e *expression) {
 		if counts(*e) {

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/moot/moot/agents/internal/interpreter/english"
@@ -11,7 +12,7 @@ import (
 func (p *parser) readLists() {
 	for i := 0; i < len(p.items); i++ {
 		a := p.items[i]
-		if a.kind != isCondition || !a.condition.names {
+		if p.readBothSides(i) || a.kind != isCondition || !a.condition.names {
 			continue
 		}
 		at := i + 1
@@ -40,6 +41,7 @@ func (p *parser) readLists() {
 		if c.rows += b.condition.rows; a.condition.rows == 0 || b.condition.rows == 0 {
 			c.rows = 0
 		}
+		c.several, c.loose = true, c.loose || b.condition.loose
 		p.frame.listed = &c
 		p.items.merge(i, at, conditionItem(c))
 		i--
@@ -57,6 +59,25 @@ func (p *parser) readLists() {
 	}
 }
 
+// readBothSides reads "smokers and non-smokers" as two groups.
+func (p *parser) readBothSides(i int) bool {
+	a, at := p.items[i], i+1
+	for p.items.at(at).kind == isRows || p.items.at(at).is(english.Versus) {
+		at++
+	}
+	b := p.items.at(at + 1)
+	if a.kind != isCondition || !p.items.at(at).is(english.Not) || b.kind != isCondition || !same(a.condition.test, b.condition.test) {
+		return false
+	}
+	t := a.condition.on
+	if !t.flag() {
+		t = t.derive(a.text, truth, a.condition.test)
+	}
+	p.items.merge(i, at+1, p.termItem(t))
+	p.items[i].lead, p.items[i].verb = []string{"by"}, false
+	return true
+}
+
 // readNegations turns round the condition, the column or the link that follows a "not".
 func (p *parser) readNegations() {
 	for i := 0; i < len(p.items); i++ {
@@ -65,11 +86,15 @@ func (p *parser) readNegations() {
 			continue
 		}
 		at := i + 1
-		if next := p.items.at(at); next.verbal() && p.items.at(at+1).kind != nothing && !p.items[at+1].joined() && (p.items[at+1].kind == isCondition || p.items[at+1].kind == isRows) {
+		if next := p.items.at(at); next.verbal() && p.items.at(at+1).kind != nothing && !p.items[at+1].joined() && (p.items[at+1].kind == isCondition || p.items[at+1].kind == isRows && (word.verb || len(p.items[at+1].lead) > 0)) {
 			at++
 		}
 		if next := p.items.at(at); word.says("except excluding exclude ignoring counting including") && p.items.at(at+1).kind == isCondition &&
 			(next.kind == isRows || next.likely(func(t term) bool { return t.identity != nil })) {
+			at++
+		}
+		// In "did not order a lamp", the table's noun is a verb.
+		if p.items.at(at).kind == isRows && word.after("did do does") && p.items.at(at+1).kind == isCondition && p.items[at+1].close("") {
 			at++
 		}
 		switch it := p.items.at(at); {
@@ -81,8 +106,9 @@ func (p *parser) readNegations() {
 			if next := p.items.at(at + 1); next.kind == isCondition && next.after("or") {
 				next.condition, next.lead = lacks(next.condition), []string{"and"}
 			}
-			if subject := p.items.at(0); word.says("never") && subject != it && p.repeats(subject) {
-				p.frame.never = append(p.frame.never, it.condition)
+			if p.deniesAll(word, it) {
+				p.touched = true
+				p.frame.never, p.frame.outer = append(p.frame.never, it.condition), p.items[:i].clone()
 				p.items.remove(p.items[i : at+1].clone()...)
 				i--
 				continue
@@ -102,13 +128,45 @@ func (p *parser) readNegations() {
 	}
 	// "Which islands have no Gentoo" is about all the rows of an island.
 	for _, it := range p.items.clone() {
-		if subject := p.items[0]; it.kind == isCondition && it.after("have has had with") && english.Tokens(it.text + " _")[0].Word == "no" &&
+		if it.kind == isCondition && it.verb && it.after("only") && !it.after("the") && p.varies(it.condition) {
+			p.frame.never, p.frame.outer = append(p.frame.never, lacks(it.condition)), p.items[:slices.Index(p.items, it)].clone()
+			p.items.remove(it)
+		} else if subject := p.items[0]; it.kind == isCondition && it.after("have has had with") && english.Tokens(it.text + " _")[0].Word == "no" &&
 			it.condition.on.kind == contracts.ColumnText && it.condition.test.Op == contracts.OpNotEqual && p.repeats(subject) {
 			it.condition.test = apply(contracts.OpEqual, it.condition.test.Args...)
-			p.frame.never = append(p.frame.never, it.condition)
+			p.frame.never, p.frame.outer = append(p.frame.never, it.condition), p.items[:slices.Index(p.items, it)].clone()
 			p.items.remove(it)
 		}
 	}
+}
+
+// deniesAll reports whether a negation is about all the rows of the question's subject: "which customers did not buy a lamp".
+func (p *parser) deniesAll(word, it *item) bool {
+	switch {
+	case !p.varies(it.condition) || p.items.at(slices.Index(p.items, it)+1).after("or"):
+		return false
+	case word.says("never"):
+		return true
+	case !word.after("did do does have has had") || it.condition.negates:
+		return false
+	case it.condition.on.flag() || !it.condition.names:
+		return p.doubt("not "+it.text, fmt.Sprintf("Does \"not %s\" hold for all the rows of each, or for at least one?", it.text), "all", "at least one") == 0
+	default:
+		return true
+	}
+}
+
+// varies reports whether a condition can hold for some rows of the question's subject, and not for others.
+func (p *parser) varies(c condition) bool {
+	subject := p.items.at(slices.IndexFunc(p.items, func(it *item) bool { return it.kind != isCondition }))
+	if !p.repeats(subject) || aggregated(c.test) || subject.can(c.on.is) || subject.after("by") {
+		return false
+	}
+	t := subject.measure.of
+	if subject.kind == isTerm {
+		t = &subject.terms[0]
+	}
+	return !t.is(c.on) && (c.on.table == p.base || c.on.table != t.table)
 }
 
 func (list items) clone() items { return slices.Clone(list) }

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/moot/moot/agents/internal/interpreter/english"
@@ -59,7 +60,7 @@ func (p *parser) readAggregates() {
 				p.distribute(op, at+1)
 				p.items.remove(noun)
 			}
-		case op == contracts.OpSum && (noun.kind == isRows || noun.kind == isTerm && noun.plural()) && !p.items.hasQuantity():
+		case op == contracts.OpSum && (noun.kind == isRows || noun.kind == isTerm) && noun.plural() && !p.items.hasQuantity():
 			it.word = english.Keyword{Role: english.Count}
 		}
 	}
@@ -116,11 +117,13 @@ func (p *parser) readCounts() {
 			distinct = p.items[k]
 		}
 		m := countRows()
-		units := p.own(func(t term) bool { return t.quantity() && t.endsIn("quantity units") })
-		switch sold := slices.IndexFunc(p.items, func(it *item) bool { return it.says("sold sell bought buy") && it.kind == isTerm }); {
-		case sold > i+1 && len(units) == 1 && p.items[i+1].kind == isCondition && (at < 0 || at == sold):
-			m, noun = p.aggregate(contracts.OpSum, p.use(units[0])), p.items[sold]
-			p.note("I added up the column %s.", units[0].name)
+		pieces, goods := measure{}, false
+		if distinct == nil {
+			pieces, goods = p.pieces(p.items.at(i+1), noun)
+		}
+		switch {
+		case goods:
+			m = pieces
 		case noun.kind == isMeasure:
 			p.items.skip(i)
 			continue
@@ -136,8 +139,7 @@ func (p *parser) readCounts() {
 			if noun.terms[0].profile().Numbered && !noun.plural() {
 				p.refuse(noun)
 			}
-			m = p.aggregate(contracts.OpSum, p.pick(noun, term.quantity))
-			m.implied = !aggregated(m.of.value)
+			m = p.countOfNumbers(noun)
 		default:
 			m = p.countOf(noun, distinct != nil)
 		}
@@ -159,6 +161,11 @@ func (p *parser) countOf(noun *item, distinct bool) measure {
 		return measure{value: apply(contracts.OpCount, t.value), name: "count"}
 	case noun.says("times"), t.profile().Distinct == 1 && noun.rows:
 		return countRows()
+	case t.profile().Distinct*10 >= t.profile().Filled*6 && t.profile().Distinct < t.profile().Filled && !t.endsIn("id") &&
+		(t.is(label) && t.profile().Unique() || !t.called(english.People) && nounOf(p.base).Word == ""):
+		if p.doubt("how many "+noun.text, fmt.Sprintf("Some values of %s stand in several rows. What do you want counted?", t.name), "different values", "rows") == 1 {
+			return measure{value: apply(contracts.OpCount, t.value), name: "count"}
+		}
 	case t.is(label) && !t.profile().Unique() && !t.timed():
 		p.note("Equal values of %s are counted once.", t.name)
 	}

@@ -122,7 +122,11 @@ func (s *scope) tablesNamed(it *item) float64 {
 			it.rows, it.guessed = true, !whole && !alike && english.Expand(last) != noun.Stem
 			return 0.98
 		case whole || alike || english.Expand(last) == noun.Stem:
-			it.terms = slices.Insert(it.terms, 0, s.entity(table))
+			link := s.links[slices.Index(s.tables, table)-1]
+			if len(it.terms) > 0 && it.terms[0].fit >= named && it.terms[0].table == s.base && (link.Table != s.base.Name || link.Column != it.terms[0].name) {
+				return 0.98 // the base has a column of its own by that name
+			}
+			it.terms = slices.Insert(keep(it.terms, func(t term) bool { return t.fit < 0.998 || t.name != link.Column }), 0, s.entity(table))
 			return 0.98
 		}
 	}
@@ -151,6 +155,10 @@ func (s *scope) valuesNamed(tokens []english.Token, deep bool) []value {
 		m := cells.Find(t.column, tokens)
 		if m.Fit == cells.None && partly {
 			m = cells.FindPart(t.column, tokens)
+		}
+		// "After 2000 pass" does not name the code 2000PASS.
+		if year, _ := english.ReadNumber(tokens); m.Fit != cells.None && year.Year() && len(english.Tokens(m.Texts[0])) == 1 && len(tokens) > 1 {
+			continue
 		}
 		if m.Fit != cells.None && len(m.Texts) <= mostSpellings {
 			values = append(values, value{m, t})

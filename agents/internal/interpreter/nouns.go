@@ -32,10 +32,18 @@ func (p *parser) readQualifiers() {
 		case a.kind == isTerm && b.kind == isTerm && b.close("") && len(shared) > 0 && !b.verbal():
 			a.terms = shared
 			p.items.remove(b)
-		case a.kind == isTerm && !a.verbal() && !a.flag() && len(b.lead) == 0 && b.kind == isTerm && b.terms[0].fit < named && english.StemAmong(b.tokens[0].Stem, english.Units):
+		case a.kind == isTerm && !a.verbal() && !a.flag() && len(b.lead) == 0 && b.kind == isTerm && b.terms[0].fit < named && (a.likely(term.quantity) || !b.verbal()) && english.StemAmong(b.tokens[0].Stem, english.Units):
 			p.items.remove(b)
+		case a.likely(term.quantity) && !a.verbal() && !a.plural() && len(b.lead) == 0 && !b.verbal() && b.likely(func(t term) bool { return t.quantity() && t.fit < named }):
+			p.refuse(&item{text: a.text + " " + b.text}) // a conversion rate is neither the conversions nor the bounce rate
 		case a.kind == isTerm && a.says("name") && b.is(english.Edge) && b.after("of") && p.items.at(i+2).likely(func(t term) bool { return t.fit >= named && !t.ordered() && t.called(english.Sides) }):
 			p.items.skip(i)
+		case a.likely(term.quantity) && !a.plural() && b.is(english.Count) && b.says("count counts") && len(b.lead) == 0:
+			p.items.remove(b)
+		case a.is(english.Count) && a.follows("by") && b.likely(term.quantity) && p.items.find(english.Top, english.Extreme, english.Sort, english.Direction) < 0 && p.items[:i].hasQuantity():
+			p.items.skip(i)
+		case a.says("per") && len(b.tokens) == 1 && p.isUnitOfRate(i):
+			p.items.remove(a, b)
 		case a.says("year") && a.is(english.Part) && b.year() && len(b.lead) == 0:
 			p.items.skip(i)
 		case b.says("year") && b.is(english.Part) && a.year() && len(b.lead) == 0:
@@ -48,6 +56,12 @@ func (p *parser) readQualifiers() {
 		}
 		i--
 	}
+}
+
+// isUnitOfRate reports whether the "per" at i only repeats the name of a column that the question is about: "cost over 100 per night".
+func (p *parser) isUnitOfRate(i int) bool {
+	rate := func(t term) bool { return t.called("per") && t.endsIn(p.items[i+1].tokens[0].Word) }
+	return slices.ContainsFunc(p.items[:i], func(it *item) bool { return it.likely(rate) })
 }
 
 func (p *parser) isUnit(it *item) bool {
@@ -177,6 +191,7 @@ func (p *parser) readQuestionWords() {
 		var t term
 		switch {
 		case it.is(english.HowMuch, english.Count) && (next.is(english.More) || next.says("times") && p.items.at(i+2).is(english.More)):
+			p.frame.howMuch = it.is(english.HowMuch) && next.word.Dimension == "" && p.said(english.Payments)
 			it.word = english.Keyword{Role: english.Difference, High: next.word.High, Dimension: next.word.Dimension, Op: contracts.OpSubtract}
 			if next.says("times") {
 				next = p.items[i+2]
@@ -209,6 +224,9 @@ func (p *parser) readQuestionWords() {
 		case it.is(english.Who) && next.kind == isTerm && !next.likely(term.ordered) && !next.flag() && next.close("is was are were"):
 			p.items.skip(i)
 			next.lead = append(next.lead, "which")
+			if next.verbal() && next.terms[0].called(english.People) {
+				next.tokens = english.Tokens("one") // "who wrote" asks for the author
+			}
 			continue
 		case it.is(english.Who) && next.is(english.Edge, english.Next) && next.close("is was") && p.items.at(i+2).likely(func(t term) bool { return !t.ordered() }) && len(p.items[i+2].lead) == 0:
 			p.items.skip(i)

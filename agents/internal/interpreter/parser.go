@@ -17,6 +17,7 @@ type parser struct {
 	items    items
 	opening  string   // the first keyword, if the question starts with one
 	trailing []string // the small words after the last item
+	words    []string // all of the turn
 	frame    frame
 	// clock is the column that dates were last compared with.
 	clock *term
@@ -26,12 +27,15 @@ type parser struct {
 	cost float64
 	// touched says that the question names something of the base table.
 	touched bool
+	// doubted says that the choice which ended the reading may make no difference.
+	doubted bool
 }
 
 type halt struct{ Reading }
 
 // clauses are applied in this order. Each takes the items that it understands.
 var clauses = []func(*parser){
+	(*parser).readIdioms,
 	(*parser).refuseUnknown,
 	(*parser).refuseStates,
 	(*parser).refuseRelativeDates,
@@ -74,10 +78,22 @@ func (p *parser) read(text string) frame {
 	}
 	p.frame.some, p.frame.every = said("any there ever"), said("all only both")
 	p.frame.refers = english.Among(p.opening, "and but whatabout howabout only just now also ok okay then") || said("those them these instead")
+	for _, it := range p.items {
+		if p.frame.refers = p.frame.refers || it.after("their they"); it.kind != isKeyword {
+			break
+		}
+	}
+	p.frame.adds, p.frame.narrows = said("also well"), said("those them these") || english.Among(p.opening, "only just but")
+	p.frame.swaps = said("instead") || english.Among(p.opening, "whatabout howabout") || p.opening == "and" && !said("their its his her those them these")
 	for _, clause := range clauses {
 		clause(p)
 	}
 	return p.frame
+}
+
+// said reports whether the turn has a word of the list.
+func (p *parser) said(list string) bool {
+	return slices.ContainsFunc(p.words, func(w string) bool { return english.Among(w, list) })
 }
 
 func (list items) leads() (words []string) {
@@ -177,6 +193,14 @@ func (p *parser) choose(slot, question string, options []string) int {
 		return i
 	}
 	panic(halt{Reading{Choice: &Choice{Slot: slot, Question: question, Options: options}, Known: p.known}})
+}
+
+// doubt is choose for readings that often come to the same. It is put to the asker only if they do not.
+func (p *parser) doubt(slot, question string, options ...string) int {
+	p.doubted = true
+	i := p.choose(slot, question, options)
+	p.doubted = false
+	return i
 }
 
 // pick decides which term an item names, among those that are as wanted.

@@ -99,7 +99,7 @@ func (p *parser) readRanking() {
 	default:
 		p.rankByMeasure(r, i)
 	}
-	r.single = r.single || slices.ContainsFunc(p.items, func(it *item) bool { return it.kind == isRows && !it.plural() })
+	r.single = r.single || p.frame.single || slices.ContainsFunc(p.items, func(it *item) bool { return it.kind == isRows && !it.plural() })
 	if at := slices.Index(p.items, word); at >= 0 {
 		p.items.skip(at)
 	}
@@ -193,7 +193,16 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 		return t.ordered() && (!t.dated() || dimension != "" || t.fit >= named) && p.measuresDimension(word, t) && (t.quantity() || !r.most || t.ranks())
 	}
 	var source *item
+	pieces, goods := measure{}, false
+	if r.most && !word.is(english.Top) && !p.items.at(at-1).is(english.Distinct) {
+		pieces, goods = p.pieces(p.items.at(i+1), noun)
+	}
 	switch {
+	case goods:
+		r.by = &pieces
+		p.items.remove(noun)
+		p.items = keep(p.items, func(it *item) bool { return !it.verbal() || !it.can(pieces.of.is) })
+		return
 	case noun.kind == isMeasure && !noun.joined() && (by < 0 || !word.is(english.Top)):
 		source, r.most = noun, r.most || noun.measure.implied
 	case by >= 0 && (word.is(english.Top) || !noun.can(fits)):
@@ -245,6 +254,9 @@ func (p *parser) rankedElsewhere(r *ranking, fits func(term) bool) *item {
 	case r.most && !r.word.is(english.Top) && !slices.ContainsFunc(p.items.leads(), func(w string) bool { return english.Stem(w) == "rank" }):
 		if next := p.items.at(slices.Index(p.items, r.word) + 1); next.kind == isTerm && !next.verbal() && next.close("amount of") && p.items[0] != r.word {
 			p.refuse(r.word, next)
+		}
+		if next := p.items.at(slices.Index(p.items, r.word) + 1); p.said(english.Payments) && (next.kind != isCondition || len(next.lead) > 0) {
+			p.decline("I find no column for what was spent or earned.")
 		}
 		p.cost += 0.5
 		r.by = new(countRows())

@@ -150,7 +150,7 @@ func (s *scope) rowsCanBe(stem string) bool {
 	case noun.Word == "" || english.StemAmong(noun.Stem, fellows) && !english.StemAmong(stem, "student patient driver show"):
 		return true
 	case english.Plural(noun.Word):
-		return english.StemAmong(stem, "character member hero sample measurement") && (signs == "" || len(s.ownCalled(signs)) > 0)
+		return english.StemAmong(stem, "character member hero sample measurement reading") && (signs == "" || len(s.ownCalled(signs)) > 0)
 	default:
 		return signs == "" || len(s.ownCalled(signs)) > 0
 	}

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +14,10 @@ import (
 func (p *parser) scan(text string) {
 	tokens := english.Tokens(text)
 	quoteSearched(tokens)
+	p.words = nil
+	for _, t := range tokens {
+		p.words = append(p.words, t.Word)
+	}
 	p.settle(p.mentions(tokens, false))
 	if slices.ContainsFunc(p.items, func(it *item) bool {
 		return it.kind == isUnknown || it.kind == isValue && it.values[0].Fit != cells.Exact
@@ -21,7 +26,7 @@ func (p *parser) scan(text string) {
 	}
 	corrected := false
 	for _, it := range p.items {
-		if it.kind != isUnknown {
+		if it.kind != isUnknown || it.word.Role != 0 {
 			continue
 		}
 		// An item's tokens are part of the question's, so this corrects those.
@@ -46,6 +51,9 @@ func quoteSearched(tokens []english.Token) {
 				continue
 			}
 			at := i + n
+			if english.Among(tokens[at].Word, "more less fewer over under at exactly") && at+1 < len(tokens) {
+				continue
+			}
 			for at+1 < len(tokens) && tokens[at].Quote == 0 && english.Among(tokens[at].Text, "the a an word letter text phrase") {
 				tokens[at].Word = "the"
 				at++
@@ -90,12 +98,19 @@ func (p *parser) senseOf(list items, i int) kind {
 		return isValue
 	case it.date != nil:
 		return isDate
+	case p.meansWorth(list, i), it.says("time") && list.at(i-1).says("on") && (len(it.terms) == 0 || it.terms[0].fit < named):
+		return isUnknown
 	case len(it.terms) == 0 && (it.says("us") && list.at(i-1).says("the in") || it.word.Role == english.Glue && it.shouted() && !list.at(i-1).shouted() && !list.at(i+1).shouted() && !it.says("and or")):
 		return isUnknown
 	case it.says("number") && len(it.tokens) == 1 && list.at(i+1).number != nil && (len(it.terms) == 0 || it.terms[0].fit < named),
 		it.says("share") && i > 1 && !list.at(i+1).says("of by") && list[i-1].plural() && len(it.terms) == 0,
 		it.says("old") && list.at(i-1).says("years year") && list.at(i-2).number != nil:
 		it.word = english.Keyword{Role: english.Glue}
+		return isKeyword
+	case it.word.Role == english.Sort && it.tokens[0].Word == "ordered" && (len(list.neighbour(i, 1).values) > 0 && len(list.neighbour(i, 1).terms) == 0 ||
+		list.neighbour(i, 1).plural() && len(list.neighbour(i, 1).terms) > 0 && !list.neighbour(i, 1).terms[0].quantity()),
+		it.word.Role == english.Search && list.at(i+1).tokens != nil && list[i+1].tokens[0].Quote == 0 && it.says("contain contains containing") && !list[i+1].says("the a an"):
+		it.word = english.Keyword{Role: english.Verb}
 		return isKeyword
 	case it.word.Role != 0 && !p.overridesKeyword(list, i):
 		if it.word.Role == english.Rows {
@@ -108,6 +123,12 @@ func (p *parser) senseOf(list items, i int) kind {
 		// Where each row has its own order number, orders are rows.
 		it.rows, it.guessed = true, false
 		return isRows
+	case it.rows && len(it.terms) > 0 && it.terms[0].fit < named && it.terms[0].quantity() && it.terms[0].called(english.Figures) && list.neighbour(i, -1).word.Role == english.Count:
+		return isRows
+	case it.rows && !it.guessed && len(it.terms) > 0 && p.hasManyRows(it.terms[0]):
+		it.rows = false
+		p.cost -= 0.1
+		return isTerm
 	case it.rows && (len(it.terms) == 0 || it.terms[0].fit < 0.78 || !it.guessed && !p.meansColumn(list, i)):
 		return isRows
 	case len(it.terms) > 0:
@@ -117,10 +138,20 @@ func (p *parser) senseOf(list items, i int) kind {
 	}
 }
 
+// hasManyRows reports whether the things that a table is named after have several rows each, as countries have one for each year.
+func (p *parser) hasManyRows(t term) bool {
+	profile := t.profile()
+	return t.table == p.base && t.column != nil && t.fit > 0.8 && !t.quantity() && !t.timed() && profile.Distinct > 1 && !profile.Unique() &&
+		(t.endsIn("id") || profile.Distinct*2 <= profile.Filled && !t.called(english.Occasions+" "+english.Events))
+}
+
 // timeFollows reports whether a date comes right after a mention, as in "closed in 2024".
 func (list items) timeFollows(i int) bool {
 	next := list.at(i + 2)
-	return list.at(i+1).says("in on before after since between during") && (next.date != nil || next.number != nil && next.number.Year())
+	if next.says("the its their") {
+		next = list.at(i + 3)
+	}
+	return list.at(i+1).says("in on before after since between during by than") && (len(next.terms) > 0 && next.terms[0].dated() && !list[i+1].says("by") || next.date != nil || next.number != nil && next.number.Year())
 }
 
 // shouted reports whether the item is in capitals, as IT and US are and "it" and "us" are not.
@@ -164,6 +195,8 @@ func (p *parser) isValue(list items, i int) bool {
 	switch {
 	case it.tokens[0].Quote != 0:
 		return fit < named || v.Fit == cells.Exact && beside
+	case fit >= named && !it.rows && v.Fit != cells.Partial && !title && !it.terms[0].is(v.in) && it.terms[0].called(english.People) && !it.terms[0].numeric() && it.word.Role == 0:
+		return beside || p.meansRole(list, i)
 	case it.rows && !it.guessed, fit >= named && (!beside || it.terms[0].is(v.in)):
 		return false
 	case fit > 0 && it.terms[0].dated() && english.VerbForm(it.tokens[0].Word) && list.timeFollows(i):
@@ -184,6 +217,8 @@ func (p *parser) isValue(list items, i int) bool {
 		return beside && !it.number.Ordinal && !v.in.numeric()
 	case it.date != nil:
 		return v.in.kind == contracts.ColumnText && (beside || !title && v.Fit == cells.Exact && it.date.Year == 0)
+	case it.word.Role == english.Glue && i > 0 && list.at(i+1).says("rate rates"), it.word.Role == english.Glue && list.at(i+1).says("rate rates") && it.says("return"):
+		return len(it.text) > 4 && !title
 	case it.word.Role == english.Glue || it.word.Role == english.Not:
 		// "grade A" and "status is no", but not "a grade" or "no status".
 		written := slices.Contains(v.Texts, it.text) || it.says("us") && marked
@@ -203,6 +238,16 @@ func (p *parser) isValue(list items, i int) bool {
 	}
 }
 
+// meansRole tells the managers who have that job title from the column that has each row's manager.
+func (p *parser) meansRole(list items, i int) bool {
+	it, before := list[i], list.neighbour(i, -1)
+	if before.word.Role == english.Count {
+		v := it.values[0]
+		return p.choose(it.text, fmt.Sprintf("What do you mean by %q?", it.text), []string{"rows with the " + v.in.name + " " + v.Texts[0], "the column " + it.terms[0].name}) == 0
+	}
+	return before.word.Role == english.Extreme && before.word.Dimension != "" || list.at(i-1).says("of for are among a") && (it.plural() || list[i-1].says("a"))
+}
+
 // overridesKeyword reports whether a word such as Total, Median or Year names a column here.
 func (p *parser) overridesKeyword(list items, i int) bool {
 	it, before, next := list[i], list.neighbour(i, -1), list.neighbour(i, 1)
@@ -217,7 +262,7 @@ func (p *parser) overridesKeyword(list items, i int) bool {
 	operand := before.is(english.Aggregate, english.Extreme, english.Each, english.More, english.Count) || before.says("by")
 	switch it.word.Role {
 	case english.Glue:
-		return whole && (it.marked(i == 0) || operand && it.says("value values level levels name for") && next.kind == nothing && len(next.terms) == 0 ||
+		return t.flag() && list.at(i+1).says("rate rates") || whole && (it.marked(i == 0) || operand && it.says("value values level levels name for") && next.kind == nothing && len(next.terms) == 0 ||
 			it.says("name value level") && i > 0 && (it.says("name") || len(list.at(i-1).terms) == 0))
 	case english.Verb:
 		return !it.says("is has have was are do did") && t.fit > implied

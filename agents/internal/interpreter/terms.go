@@ -83,9 +83,15 @@ func (t term) quantity() bool {
 
 // additive reports whether the sum of the term is what people mean by a group's value.
 func (t term) additive() bool {
-	plural := slices.ContainsFunc(english.NameTokens(t.name), func(w english.Token) bool { return english.Plural(w.Word) })
-	return t.quantity() && !t.called(english.Rates) && (plural || t.called(english.Amounts) || t.value.Op == contracts.OpMultiply)
+	return t.quantity() && !t.called(english.Rates+" per") && (t.pluralName() || t.called(english.Amounts) || t.value.Op == contracts.OpMultiply)
 }
+
+func (t term) pluralName() bool {
+	return slices.ContainsFunc(english.NameTokens(t.name), func(w english.Token) bool { return english.Plural(w.Word) })
+}
+
+// sparse reports whether some rows have no value.
+func (t term) sparse() bool { return t.profile().Filled < t.table.Rows() }
 
 // magnitude is the term as it is compared and added up.
 func (t term) magnitude() expression {
@@ -169,4 +175,9 @@ type condition struct {
 	// rows is how many rows meet it, or 0 if that is not known.
 	rows int
 	text string
+	// clock is the column that a date is compared with, and date the first that was named.
+	clock *term
+	date  english.Date
+	// several says that it lists values, loose that a value is a part of its cells, and negates that it leaves rows out.
+	several, loose, negates bool
 }

@@ -1,6 +1,7 @@
 package interpreter
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/moot/moot/agents/internal/interpreter/cells"
@@ -21,6 +22,10 @@ func (p *parser) readValues() {
 			owner = verb // "shipped to Brazil" is about the ship country, and not about having a shipping date
 		}
 		p.use(v.in)
+		if owner != nil && owner.likely(v.in.is) {
+			p.keys = appendNew(p.keys, owner.terms[0].concept)
+		}
+		v = p.withLists(it, v)
 		if p.cost += 0.05; v.in.profile().Unique() && !it.marked(false) || v.Fit == cells.Inflected {
 			p.cost += 0.3
 		}
@@ -32,7 +37,8 @@ func (p *parser) readValues() {
 				p.note("I took %q to mean the %d values of %s that have it in them.", it.text, len(v.Texts), v.in.name)
 			}
 		}
-		it.kind, it.condition = isCondition, condition{test: oneOf(v.in.value, v.Texts), on: v.in, names: true, rows: v.Rows, text: it.text}
+		it.kind, it.condition = isCondition, condition{test: oneOf(v.in.value, v.Texts), on: v.in, names: true, rows: v.Rows, text: it.text, loose: v.Fit == cells.Partial && len(v.Texts) > 1}
+		p.readWay(it)
 		if before := p.items.at(i - 1); before.is(english.Compare) && before.word.Op == contracts.OpNotEqual {
 			before.word = english.Keyword{Role: english.Not}
 		} else if before.is(english.Compare) && before.word.Op == contracts.OpEqual {
@@ -78,6 +84,9 @@ func (p *parser) columnOfValue(i int) (value, *item) {
 	if k := in(it.values, next); k >= 0 && next.close("as") && !next.verb && (it.values[k].Fit == it.values[0].Fit || !next.plural()) && (it.values[k].Fit != cells.Partial || !next.plural()) {
 		return it.values[k], next
 	}
+	if ends := it.ends(); ends != "" {
+		values = narrowed(values, func(v value) bool { return v.in.called(ends) })
+	}
 	if before.verbal() {
 		values = narrowed(values, func(v value) bool { return v.in.called(before.tokens[0].Word) })
 	}
@@ -109,6 +118,40 @@ func (p *parser) columnOfValue(i int) (value, *item) {
 		terms[k] = v.in
 	}
 	return values[slices.IndexFunc(terms, p.chooseTerm(it.text, terms).is)], nil
+}
+
+// withLists asks whether a value is also meant where it stands among others, as Drama does in "Comedy, Drama".
+func (p *parser) withLists(it *item, v value) value {
+	if v.Fit == cells.Partial || v.in.profile().Unique() && v.in.profile().Distinct > 100 {
+		return v
+	}
+	more := cells.FindListed(v.in.column, v.Match)
+	question := fmt.Sprintf("In the column %s, %q also stands beside other things. Do those rows count?", v.in.name, it.text)
+	if len(more.Texts) == 0 {
+		return v
+	}
+	if more.Rows*8 < v.Rows || len(more.Texts) > mostSpellings {
+		p.note("Rows in which %q stands beside other things in the column %s are left out.", it.text, v.in.name)
+		return v
+	}
+	if p.doubt(it.text+" in "+v.in.name, question, "yes", "no") == 1 {
+		return v
+	}
+	v.Texts, v.Rows = slices.Concat(v.Texts, more.Texts), v.Rows+more.Rows
+	return v
+}
+
+// searched finds the column to look for a text in, where the question names none.
+func (p *parser) searched(word, text *item) term {
+	label, ok := p.label(p.base)
+	if ok && word.word.Op != contracts.OpContains {
+		return label
+	}
+	columns := p.own(func(t term) bool { return t.kind == contracts.ColumnText && cells.Mentions(t.column, text.text) })
+	if len(columns) == 0 {
+		p.refuse(text)
+	}
+	return p.use(p.chooseTerm(text.text, columns))
 }
 
 func (p *parser) counts(i int) bool { return p.items.at(i).is(english.Count, english.Distinct) }
@@ -157,11 +200,7 @@ func (p *parser) readSearches() {
 				i--
 			}
 		default:
-			label, ok := p.label(p.base)
-			if !ok {
-				p.refuse(it)
-			}
-			t = label
+			t = p.searched(it, text)
 			p.note("I looked for %q in the column %s.", text.text, t.name)
 		}
 		p.items.merge(i, i+1, conditionItem(condition{test: apply(it.word.Op, t.value, constant(contracts.OpText, text.text)), on: t}))
@@ -173,9 +212,12 @@ func (p *parser) readPresence() {
 	for i := 0; i < len(p.items); i++ {
 		it, next := p.items[i], p.items.at(i+1)
 		switch {
-		case it.likely(func(t term) bool { return t.kind == truth }):
+		case it.likely(func(t term) bool { return t.kind == truth }) && (!it.follows("by") || it.verb || it.plural() && it.terms[0].called(english.People)):
 			t := p.pick(it, func(t term) bool { return t.kind == truth })
 			it.kind, it.condition = isCondition, condition{test: t.value, on: t, text: it.text}
+			if at := slices.IndexFunc(p.columns, func(c term) bool { return c.called(english.Goods) && same(c.value, t.value.Args[0]) }); at >= 0 {
+				it.condition.on = p.columns[at]
+			}
 		case it.is(english.Missing, english.Present):
 			at := i - 1
 			for p.items.at(at).is(english.Not) || p.items.at(at).is(english.Compare) {
@@ -209,7 +251,7 @@ func (p *parser) readPresence() {
 // statesFlag tells "active users" from "users by active" and "active = 0".
 func (p *parser) statesFlag(i int) bool {
 	it, before, next := p.items[i], p.items.at(i-1), p.items.at(i+1)
-	counted := it.terms[0].kind == contracts.ColumnNumber && (it.plural() || it.terms[0].table.Rows() < 30 && !it.verbal() && !it.terms[0].called("is has flag"))
+	counted := it.terms[0].kind == contracts.ColumnNumber && !next.says("rate rates") && (it.plural() || it.terms[0].table.Rows() < 30 && !it.verbal() && !it.terms[0].called("is has flag"))
 	return !it.after("by") && !before.is(english.Each, english.Sort) && !next.is(english.Compare) && (next.kind != isNumber || next.year()) && !counted &&
 		(!before.is(english.Aggregate) || next.kind == isTerm || next.kind == isRows) && (i > 0 || !next.after("of for"))
 }
@@ -225,104 +267,9 @@ func has(t term) condition {
 // lacks is the opposite of a condition. Where a column has only yes or a quantity, an empty cell counts as no.
 func lacks(c condition) condition {
 	none := c.on.flag() && c.on.profile().No == nil || c.test.Op == contracts.OpGreater && same(c.test.Args[1], integer(0)) && c.text == ""
-	c.test, c.names, c.rows = not(c.test), false, 0
+	c.test, c.names, c.rows, c.negates = not(c.test), false, 0, !c.negates
 	if none && c.on.column != nil && slices.Contains(c.on.column.Cells, sheet.Empty) {
 		c.test = apply(contracts.OpOr, c.test, apply(contracts.OpEmpty, c.on.value))
 	}
 	return c
-}
-
-// ownerOf finds the column that the number at i is a value of: "employee 5", "3 gold".
-func (p *parser) ownerOf(i int) int {
-	it, before, next := p.items[i], p.items.at(i-1), p.items.at(i+1)
-	owns := func(o *item) bool {
-		return o.can(term.numeric) || o.kind == isTerm && slices.ContainsFunc(it.values, func(v value) bool { return v.in.is(o.terms[0]) })
-	}
-	switch {
-	case owns(before) && it.close("# number") && !(before.verbal() && owns(next) && len(next.lead) == 0):
-		return i - 1
-	case next.can(term.numeric) && len(next.lead) == 0 && (!next.verbal() || next.likely(term.numeric)) && !(it.year() && it.after("in of for during")) && (!it.year() || next.can(term.timed) || it.verb):
-		return i + 1
-	case owns(before) && it.close("is was are were of at only exactly just #") && (!it.year() || i > 1 || it.verb):
-		return i - 1
-	}
-	return -1
-}
-
-// readNumbers reads the numbers that no comparison has taken.
-func (p *parser) readNumbers() {
-	for i := 0; i < len(p.items); i++ {
-		it, before, next := p.items[i], p.items.at(i-1), p.items.at(i+1)
-		if it.kind != isNumber || p.isLimit(i) {
-			continue
-		}
-		first, last := i, i
-		var t term
-		switch at := p.ownerOf(i); {
-		case at >= 0 && (!it.number.Ordinal || !p.items[at].likely(term.quantity)):
-			first, last = min(at, i), max(at, i)
-			t = p.pick(p.items[at], func(t term) bool { return t.numeric() || !p.items[at].can(term.numeric) })
-		case it.number.Ordinal:
-			continue
-		case before.kind == isCondition && it.joined() && before.condition.names && before.condition.on.numeric():
-			t = before.condition.on
-		case before.kind == isRows && it.close("# number no id") && len(p.own(p.identifies)) > 0:
-			first, t = i-1, p.own(p.identifies)[0]
-		case (next.kind == isRows && len(next.lead) == 0 && it.verb || it.number.Unit == "times") && i > 0:
-			last = map[bool]int{true: i + 1, false: i}[next.kind == isRows]
-			p.items.merge(i, last, conditionItem(condition{test: apply(contracts.OpEqual, countRows().value, constant(contracts.OpNumber, it.number.Value))}))
-			continue
-		case len(it.values) == 1 || len(it.values) > 1 && it.values[0].Fit > it.values[1].Fit:
-			t = it.values[0].in
-		default:
-			continue
-		}
-		p.items.merge(first, last, conditionItem(p.equalsNumber(it, p.use(t))))
-		i = first
-	}
-}
-
-func (p *parser) identifies(t term) bool {
-	return t.numeric() && t.profile().Unique() && t.endsIn("id number code key")
-}
-
-func (p *parser) equalsNumber(it *item, t term) condition {
-	if at := slices.IndexFunc(it.values, func(v value) bool { return v.in.is(t) }); at >= 0 && t.kind == contracts.ColumnText && (!t.numeric() || it.values[at].Fit == cells.Exact) {
-		return condition{test: oneOf(t.value, it.values[at].Texts), on: t, names: true, rows: it.values[at].Rows, text: it.text}
-	}
-	if !t.numeric() {
-		p.refuse(it)
-	}
-	number := p.numberFor(it, t)
-	c := condition{test: apply(contracts.OpEqual, t.magnitude(), number), on: t, names: true, text: it.text}
-	if t.column != nil {
-		if c.rows = cells.Count(t.column, number.Value); c.rows == 0 && !t.quantity() {
-			panic(halt{Reading{Reason: "The column " + t.name + " has no value " + it.text + ".", Unknown: []string{it.text}, Known: p.known}})
-		}
-	}
-	return c
-}
-
-// numberFor gives a number in the unit of the term that it is compared with.
-func (p *parser) numberFor(it *item, t term) expression {
-	n, unit := *it.number, t.unit()
-	if n.Suffix == "m" && n.Unit == "" && (english.Dimension(unit) == "length" || t.called("height length distance depth elevation")) {
-		n.Value, n.Unit = n.Unscaled, "m"
-	}
-	switch converted, ok := english.Convert(n.Value, n.Unit, unit); {
-	case n.Unit == "%" && unit != "%" && t.column != nil && t.profile().Max <= 1 && t.profile().Min >= -1:
-		n.Value = english.Scale(n.Value, "1", "100")
-		p.note("The column %s holds fractions, so I read %s as %s.", t.name, it.text, n.Value)
-	case n.Unit == "" || n.Unit == "times" || unit == "" && english.Among(n.Unit, "% $ € £ ¥ yr degrees"):
-	case unit == "":
-		p.note("The column %s names no unit, so I took it to be that of %q.", t.name, it.text)
-	case !ok:
-		p.refuse(it)
-	default:
-		n.Value = converted
-	}
-	if n.Unit == "" && t.called("million millions thousand thousands billion billions 1000") && !n.Bare {
-		p.refuse(it)
-	}
-	return constant(contracts.OpNumber, n.Value)
 }

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"reflect"
 	"strings"
 
 	"github.com/moot/moot/contracts"
@@ -27,6 +28,10 @@ func isCondition(e contracts.Expression) bool {
 
 // condition words a condition as a clause. A negation moves inwards, to the verbs.
 func (p phraser) condition(e contracts.Expression, negated bool) string {
+	if isRange(e) {
+		first := p.compared(e.Args[0].Args[0], e.Args[0].Args[1])
+		return first + either(negated, " is not from ", " is from ") + p.comparand(e.Args[0], e.Args[0].Args[1]) + " to " + p.comparand(e.Args[1], e.Args[1].Args[1])
+	}
 	switch e.Op {
 	case contracts.OpNot:
 		return p.condition(e.Args[0], !negated)
@@ -37,7 +42,7 @@ func (p phraser) condition(e contracts.Expression, negated bool) string {
 			for arg.Op == contracts.OpNot {
 				arg = arg.Args[0]
 			}
-			if (arg.Op == contracts.OpAnd || arg.Op == contracts.OpOr) && len(e.Args) > 1 {
+			if (arg.Op == contracts.OpAnd || arg.Op == contracts.OpOr) && !isRange(arg) && len(e.Args) > 1 {
 				clause = "(" + clause + ")"
 			}
 			clauses = append(clauses, clause)
@@ -55,16 +60,35 @@ func (p phraser) condition(e contracts.Expression, negated bool) string {
 	if len(forms) > 2 && (p.isDate(first) || p.isDate(e.Args[1])) {
 		forms = forms[2:]
 	}
-	clause := p.operand(first, either(first.Op == contracts.OpColumn, "", "the ")) + " " + either(negated, forms[1], forms[0])
 	var others []string
 	for _, other := range e.Args[1:] {
-		text := p.operand(other, either(other.Op == contracts.OpColumn, "", "the "))
-		if name := monthName(first, other.Value); name != "" && other.Op == contracts.OpNumber {
-			text = name
-		} else if e.Op == contracts.OpIn && other.Op == contracts.OpQuery {
-			text = "among " + text
-		}
-		others = append(others, text)
+		others = append(others, p.comparand(e, other))
 	}
-	return strings.TrimSpace(clause + " " + list(others, "or"))
+	return strings.TrimSpace(p.compared(first, e.Args[len(e.Args)-1]) + " " + either(negated, forms[1], forms[0]) + " " + list(others, "or"))
+}
+
+// isRange reports whether a condition keeps one value between two constants, and includes both.
+func isRange(e contracts.Expression) bool {
+	if e.Op != contracts.OpAnd || len(e.Args) != 2 || e.Args[0].Op != contracts.OpAtLeast || e.Args[1].Op != contracts.OpAtMost {
+		return false
+	}
+	from, to := e.Args[0].Args, e.Args[1].Args
+	return isConstant(from[1]) && isConstant(to[1]) && reflect.DeepEqual(from[0], to[0])
+}
+
+// compared words the subject of a comparison. Beside a date without a time, it goes without saying that only the day counts.
+func (p phraser) compared(e, other contracts.Expression) string {
+	if e.Op == contracts.OpDateOf && other.Op == contracts.OpDate && !strings.Contains(other.Value, "T") {
+		e = e.Args[0]
+	}
+	return p.operand(e, either(e.Op == contracts.OpColumn, "", "the "))
+}
+
+// comparand words one of the values that a comparison holds its subject against.
+func (p phraser) comparand(comparison, other contracts.Expression) string {
+	if name := monthName(comparison.Args[0], other.Value); name != "" && other.Op == contracts.OpNumber {
+		return name
+	}
+	text := p.operand(other, either(other.Op == contracts.OpColumn, "", "the "))
+	return either(comparison.Op == contracts.OpIn && other.Op == contracts.OpQuery, "among ", "") + text
 }

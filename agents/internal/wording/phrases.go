@@ -73,6 +73,8 @@ func (p phraser) phrase(e contracts.Expression) string {
 		return "number of days from " + p.operand(e.Args[0], "") + " to " + p.operand(e.Args[1], "")
 	case e.Op == contracts.OpAbs && e.Args[0].Op == contracts.OpSubtract:
 		return "difference between " + p.operand(e.Args[0].Args[0], "the ") + " and " + p.operand(e.Args[0].Args[1], "the ")
+	case strings.HasSuffix(prefixes[e.Op], " of ") && e.Op != contracts.OpAbs && e.Args[0].Table == "" && slices.Contains([]string{"date", "day"}, strings.ToLower(e.Args[0].Column)):
+		return strings.TrimSuffix(prefixes[e.Op], " of ")
 	case prefixes[e.Op] != "":
 		return prefixes[e.Op] + p.operand(e.Args[0], "")
 	case infixes[e.Op] != "":

@@ -55,7 +55,9 @@ func (g generator) value(kind contracts.ColumnType, depth int) contracts.Express
 	case date:
 		return op("date_of", g.value(date, depth-1))
 	}
-	switch g.IntN(7) {
+	switch g.IntN(8) {
+	case 4:
+		return op("number_in", g.column(text))
 	case 0:
 		return op(g.op("year", "quarter", "month", "day"), g.value(date, depth-1))
 	case 1:

@@ -43,7 +43,7 @@ func (g generator) chance(n int) bool        { return g.IntN(n) == 0 }
 var (
 	numbers = []string{"1", "2", "2.0", "3", "0", "-4.5", "10", "0.1", "0.2", "1,250.75", "2305843009213693950", "", "NA", "tbd"}
 	dates   = []string{"2023-12-31", "2024-01-01", "2024-02-29", "2024-02-29 18:00:00", "1969-07-20 20:17:40", "", "soon"}
-	texts   = []string{"North", "South", "north", "East End", "Route 66", "2", ""}
+	texts   = []string{"North", "South", "north", "East End", "Route 66", "2", "7th", "2.5 km", ""}
 )
 
 // tables gives sales and visits, which refer to shops by a number where shops have a text, and items.

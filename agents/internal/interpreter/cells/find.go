@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -212,4 +213,26 @@ func Count(c *sheet.Column, number string) (rows int) {
 		}
 	}
 	return rows
+}
+
+// listMarks part the members of a list in one cell, and set off a remark.
+var listMarks = regexp.MustCompile(`\s*(?:[,;|/\n(]| & | and )\s*`)
+
+// FindListed gives the further cells that have a match's text as one member of a list.
+func FindListed(c *sheet.Column, m Match) Match {
+	p := Of(c)
+	var codes []uint32
+	for _, code := range p.search(c, stemsOf(english.Tokens(m.Texts[0])), func([]string) bool { return true }) {
+		text := c.Texts[code]
+		if !slices.Contains(m.Texts, text) && slices.ContainsFunc(listMarks.Split(text, -1), func(member string) bool { return strings.EqualFold(member, m.Texts[0]) }) {
+			codes = append(codes, code)
+		}
+	}
+	return p.match(c, Partial, codes)
+}
+
+// Mentions reports whether a cell has a text in it, in any case.
+func Mentions(c *sheet.Column, text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(c.Texts, func(cell string) bool { return strings.Contains(strings.ToLower(cell), text) })
 }

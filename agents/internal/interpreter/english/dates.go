@@ -107,6 +107,8 @@ func readSpelledDate(tokens []Token) (Date, int) {
 		d = partOfYear(m[1], whole(m[2]))
 	case number.Ordinal && Among(second, "quarter half") && place >= 1 && place <= 4:
 		d, n = partOfYear(second[:1], place), 2
+	case Among(first, "last final") && Among(second, "quarter half") && wordAt(tokens, 2) == "of" && whole(wordAt(tokens, 3)) > 0:
+		d, n = partOfYear(second[:1], map[string]int{"quarter": 4, "half": 2}[second]), 2
 	case month(first) != 0:
 		d.Month = month(first)
 		if d.Day = day(second); d.Day != 0 {

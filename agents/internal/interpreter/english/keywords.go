@@ -85,7 +85,8 @@ var phrases = []struct {
 		collected registered logged entered handled handle handles processed assigned submitted filed raised created run ran raced race served serve
 		sell sells sold buy bought purchased spend spent pay paid pays charged sent accounted account accounts account_for make_up makes_up made_up
 		contribute contributed gave obtained gained awarded managed coming going fall falls fell stand ranked rank ranks studied built launched published
-		complete completed obtain chosen selected picked launch given posted broadcast broadcasts saw experienced join joined introduced became become attended covered cover offered offer carried tracked`},
+		complete completed obtain chosen selected picked launch given posted broadcast broadcasts saw experienced join joined introduced became become attended covered cover offered offer carried tracked
+		fly flew flown flying depart departed departing arrive arrived arriving landed operate operated operates stored supplied supplies enrolled`},
 	{Keyword{Role: Who}, "who whom"},
 	{Keyword{Role: When}, "when"},
 	{Keyword{Role: Where}, "where"},
@@ -125,7 +126,7 @@ var phrases = []struct {
 	{Keyword{Role: Direction, High: true}, "descending desc descending_order highest_to_lowest largest_to_smallest high_to_low highest_first largest_first most_to_least"},
 	{Keyword{Role: Direction}, "ascending asc ascending_order lowest_to_highest smallest_to_largest low_to_high lowest_first smallest_first least_to_most"},
 	{Keyword{Role: Direction, Dimension: "name"}, "alphabetically alphabetical alphabetical_order"},
-	{Keyword{Role: Share, Op: contracts.OpPercent}, "percent percentage percentages % pct share shares rate"},
+	{Keyword{Role: Share, Op: contracts.OpPercent}, "percent percentage percentages % pct share shares rate rates"},
 	{Keyword{Role: Share, Op: contracts.OpDivide}, "fraction proportion"},
 	{Keyword{Role: Difference}, "difference gap diff differ apart range spread"},
 	{Keyword{Role: Ratio}, "ratio"},

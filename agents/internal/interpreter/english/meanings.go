@@ -11,7 +11,7 @@ var abbreviations = pairs(`qty:quantity amt:amount no:number num:number nr:numbe
 	tot:total rev:revenue sal:salary wt:weight ht:height len:length dist:distance vol:volume mgr:manager org:organization acct:account
 	txn:transaction inv:invoice cnt:count hrs:hours mins:minutes dob:birth hp:horsepower gp:games pld:played apps:appearances opp:opponent
 	nat:nationality rk:rank ep:episode id:identifier tel:telephone lat:latitude lon:longitude lng:longitude grads:graduates
-	w:wins l:losses intl:international exp:experience disc:discount curr:currency loc:location comp:compensation`)
+	w:wins l:losses intl:international exp:experience disc:discount curr:currency dep:departure arr:arrival dest:destination loc:location comp:compensation`)
 
 // Expand gives the stem of the word that an abbreviation stands for, or else the word's own stem.
 func Expand(t Token) string {
@@ -35,6 +35,7 @@ var synonyms = stemmedLines(`weight mass
 	revenue sales turnover
 	revenue sales spend sell value : amount
 	earn : gross revenue
+	spend : revenue sales
 	quantity units
 	sell buy : quantity units sales
 	movie film picture
@@ -72,6 +73,8 @@ var synonyms = stemmedLines(`weight mass
 	minimum low
 	creat open
 	resolve close
+	write : author writer
+	teach : teacher instructor
 	medal : total
 	country : region
 	money : revenue sales amount
@@ -108,9 +111,9 @@ type Measure struct {
 
 // Measures has, for each dimension, the ways to measure it, the best first.
 var Measures = map[string][]Measure{
-	"size":        {{Words: "size"}, {Words: "area"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount revenue"}},
+	"size":        {{Words: "size"}, {Words: "area sqft"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount revenue"}},
 	"weight":      {{Words: "weight mass"}},
-	"length":      {{Words: "length duration runtime"}, {Words: "distance"}, {Words: "time minutes hours days"}, {Words: "height"}, {Words: "years tenure"}},
+	"length":      {{Words: "length duration runtime"}, {Words: "distance"}, {Words: "pages"}, {Words: "time minutes hours days"}, {Words: "height"}, {Words: "years tenure"}},
 	"height":      {{Words: "height"}, {Words: "elevation altitude"}},
 	"depth":       {{Words: "depth"}},
 	"width":       {{Words: "width"}},
@@ -147,7 +150,24 @@ const (
 	// Occasions are things of which each row is one, even if their names repeat.
 	Occasions = "game match competition race tournament event episode championship election"
 	// Units are nouns that add nothing to the column before them, as in "gold medals".
-	Units = "medal point goal vote count number amount size figure total score name rate money time column seat date id code status area category type"
+	Units = "medal point goal vote count number amount size figure total score name money time column seat date id code status area category type"
+	// Events are further such things, for a table that is named after them.
+	Events = "flight trip ride order sale transaction purchase payment ticket visit call review rating grade result score reading expense crime accident incident"
+	// Figures are numbers that each row has one of, so that "how many" counts them and does not add them up.
+	Figures = "amount revenue sales price cost salary bonus tip fee fare payment discount refund tax budget rating score"
+	// Levels are numbers that hold at a time, whose sum over time means nothing.
+	Levels = "population balance headcount area capacity stock"
+	// Goods are columns that name what is counted in pieces.
+	Goods = "product item sku article part dish"
+	// Trades are the verbs for what is done with goods.
+	Trades = "sold sell sells selling bought buy buys purchased ordered"
+	// Payments are the verbs that ask for an amount of money.
+	Payments = "spend spends spent earn earns earned pay pays"
+	// Deadlines are the days on which something is due, and Completions those on which it was done.
+	Deadlines   = "due required deadline expected promised"
+	Completions = "shipped paid delivered completed closed returned resolved submitted finished actual"
+	// Deeds are verbs that link words, but at the end of a question say what only some rows did.
+	Deeds = "fly flew flown departed arrived landed operated enrolled attended work worked working"
 	// States are participles that may only link words, or may say in what state a row is.
 	States = "paid sold finished completed processed assigned released published sent submitted received handled registered awarded used covered featured selected charged included"
 )

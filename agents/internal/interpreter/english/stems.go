@@ -6,7 +6,8 @@ var irregular = pairs(`men:man women:woman people:person children:child feet:foo
 	written:write wrote:write sold:sell bought:buy paid:pay spent:spend built:build born:birth died:death die:death dies:death dead:death
 	drawn:draw drew:draw tied:tie ties:tie driven:drive drove:drive ran:run sent:send flew:fly flown:fly taught:teach sang:sing sung:sing
 	weigh:weight weighs:weight weighed:weight weighing:weight aged:age series:series species:species news:news movies:movie
-	indices:index statuses:status buses:bus bonuses:bonus campuses:campus ids:id began:begin`)
+	indices:index statuses:status buses:bus bonuses:bonus campuses:campus ids:id began:begin
+	admitted:admission readmitted:readmission diagnosed:diagnosis`)
 
 // Stem is the same for the plural and the verb forms of a word.
 func Stem(word string) string {
@@ -54,7 +55,7 @@ func trimEnd(word string) string {
 
 // Root is the same for a verb and the nouns made of it: directed and director, located and location.
 func Root(stem string) string {
-	for _, ending := range []string{"ment", "ion", "anc", "er", "or", "al", "ur"} {
+	for _, ending := range []string{"ment", "ation", "ator", "at", "ion", "anc", "er", "or", "al", "ur"} {
 		if root, ok := strings.CutSuffix(stem, ending); ok && len(root) >= 4 {
 			return trimEnd(root)
 		}
