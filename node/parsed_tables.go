@@ -11,6 +11,7 @@ import (
 type Tables interface {
 	Evidence(ctx context.Context, caller contracts.Caller, domain string, in contracts.GetEvidence) (*contracts.Page[contracts.SourceRow], error)
 	Structure(ctx context.Context, caller contracts.Caller, domain string, in contracts.GetStructure) (*contracts.Structure, error)
+	Concepts(ctx context.Context, caller contracts.Caller, domain string, in contracts.ListConcepts) (*contracts.Page[contracts.KnownConcept], error)
 }
 
 func (n *Node) evidence(ctx context.Context, in *contracts.GetEvidence) (*contracts.Page[contracts.SourceRow], error) {
@@ -21,4 +22,9 @@ func (n *Node) evidence(ctx context.Context, in *contracts.GetEvidence) (*contra
 func (n *Node) structure(ctx context.Context, in *contracts.GetStructure) (*contracts.Structure, error) {
 	caller, domain := calls.Behalf(ctx)
 	return n.cfg.Tables.Structure(ctx, caller, domain, *in)
+}
+
+func (n *Node) concepts(ctx context.Context, in *contracts.ListConcepts) (*contracts.Page[contracts.KnownConcept], error) {
+	caller, domain := calls.Behalf(ctx)
+	return n.cfg.Tables.Concepts(ctx, caller, domain, *in)
 }

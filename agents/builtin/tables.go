@@ -5,6 +5,7 @@ import (
 
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/dialogue"
+	"github.com/moot/moot/agents/internal/meaning"
 	"github.com/moot/moot/agents/internal/structure"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
@@ -20,6 +21,7 @@ type Tables struct {
 // NewTables starts no work.
 func NewTables() *Tables {
 	parsed := catalog.New(catalog.DefaultBytes)
+	parsed.Meanings = meaning.Meanings
 	return &Tables{parsed, dialogue.NewEvidence(parsed)}
 }
 
@@ -31,6 +33,11 @@ func (t *Tables) Evidence(ctx context.Context, caller contracts.Caller, domain s
 // Structure serves structure.get with what caller may read.
 func (t *Tables) Structure(ctx context.Context, caller contracts.Caller, domain string, in contracts.GetStructure) (*contracts.Structure, error) {
 	return structure.Agent{Catalog: t.catalog}.Show(ctx, client.New(caller, domain), in.Table)
+}
+
+// Concepts serves concept.list with what caller may read.
+func (t *Tables) Concepts(ctx context.Context, caller contracts.Caller, domain string, in contracts.ListConcepts) (*contracts.Page[contracts.KnownConcept], error) {
+	return meaning.List(ctx, t.catalog, client.New(caller, domain), in)
 }
 
 // Close ends the parsing that is under way, and waits for that.

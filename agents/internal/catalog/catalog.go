@@ -24,8 +24,8 @@ const DefaultBytes = 512 << 20
 // Catalog is safe for concurrent use.
 type Catalog struct {
 	// Meanings, if it is set before the first use, gives the concepts that a task may
-	// know of, each with its item under meaning/. A view takes the usable ones.
-	Meanings func(context.Context, *client.Client) ([]Item[sheet.Concept], error)
+	// know of. The view has its tables and links, and takes the concepts that are usable.
+	Meanings func(context.Context, *client.Client, *View) ([]Meaning, error)
 
 	room    int64
 	open    context.Context

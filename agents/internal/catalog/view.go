@@ -23,6 +23,7 @@ type View struct {
 	catalog *Catalog
 	client  *client.Client
 	items   *Items
+	meant   []Meaning
 }
 
 // Withheld is a table whose structure is below the domain's usable tier.
@@ -32,8 +33,22 @@ type Withheld struct {
 	Reason string
 }
 
-// Open makes two calls, and loads no table.
+// Open makes three calls, and loads no table.
 func (c *Catalog) Open(ctx context.Context, cl *client.Client) (*View, error) {
+	v, err := c.openTables(ctx, cl, func(item contracts.KnowledgeItem) bool { return item.Usable })
+	if err != nil || c.Meanings == nil {
+		return v, err
+	}
+	meant, err := c.Meanings(ctx, cl, v)
+	return v.With(meant), err
+}
+
+// Survey gives a view of the tables as if candidates were usable, without concepts.
+func (c *Catalog) Survey(ctx context.Context, cl *client.Client) (*View, error) {
+	return c.openTables(ctx, cl, Stands)
+}
+
+func (c *Catalog) openTables(ctx context.Context, cl *client.Client, usable func(contracts.KnowledgeItem) bool) (*View, error) {
 	// A table's items are written before it is listed, so they are read after.
 	tables, err := ListTables(ctx, cl)
 	if err != nil {
@@ -42,6 +57,12 @@ func (c *Catalog) Open(ctx context.Context, cl *client.Client) (*View, error) {
 	v := &View{catalog: c, client: cl}
 	if v.items, err = ReadItems(ctx, cl); err != nil {
 		return nil, err
+	}
+	for _, item := range v.items.All {
+		if usable(item) && !item.Usable {
+			item.Usable = true
+			v.items.Put(item)
+		}
 	}
 	for _, t := range tables {
 		if item := v.items.All[contracts.TableKey(t.Name)]; item.Usable {
@@ -58,17 +79,7 @@ func (c *Catalog) Open(ctx context.Context, cl *client.Client) (*View, error) {
 			v.Links = append(v.Links, sheet.Link{Table: j.Table, Column: j.Column, ToTable: j.ToTable, ToColumn: j.ToColumn, Key: join.Key})
 		}
 	}
-	if c.Meanings == nil {
-		return v, nil
-	}
-	concepts, err := c.Meanings(ctx, cl)
-	for _, concept := range concepts {
-		if concept.Says.Key = concept.Key; concept.Usable && v.Table(concept.Says.Table) != nil {
-			v.Concepts = append(v.Concepts, concept.Says)
-			v.items.Put(concept.KnowledgeItem)
-		}
-	}
-	return v, err
+	return v, nil
 }
 
 // ListTables gives the newest version of each table that the client may see, by name.
@@ -106,9 +117,9 @@ func (v *View) hides(table, column string) bool {
 // and joins, and any others by key.
 func (v *View) Knowledge(plan *contracts.QueryPlan, keys ...string) []contracts.KnowledgeUsed {
 	used := []contracts.KnowledgeUsed{}
-	keys = append(v.keysOf(plan), keys...)
+	keys = append(v.keysOf(plan), v.withUses(keys)...)
 	for i, key := range keys {
-		if item := v.items.All[key]; item.Usable && !slices.Contains(keys[:i], key) {
+		if item := v.item(key); item.Usable && !slices.Contains(keys[:i], key) {
 			used = append(used, contracts.KnowledgeUsed{Key: key, Version: item.Version, Tier: item.Tier, Disputed: item.Disputed})
 		}
 	}

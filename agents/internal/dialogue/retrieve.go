@@ -119,6 +119,9 @@ func (t *turn) turnDown(why string) {
 	if t.outline(); len(t.answer.KnownWords) > 0 {
 		t.note("I understood: %s.", strings.Join(t.answer.KnownWords, ", "))
 	}
+	for _, why := range t.view.Unused(t.query.Text) {
+		t.note("%s", why)
+	}
 	for _, withheld := range t.view.Withheld[:min(len(t.view.Withheld), namedWithheld)] {
 		t.note("%s", withheld.Reason)
 	}

@@ -1,0 +1,143 @@
+package meaning
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/moot/moot/agents"
+	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/client"
+	"github.com/moot/moot/contracts"
+)
+
+// work is one attempt at a task. It drafts its changes in its own copy of the
+// book, and then sends the writes together, so that they reach the log in one entry.
+type work struct {
+	catalog *catalog.Catalog
+	job     *agents.Job
+	client  *client.Client
+
+	// view has the tables of any tier, since a word can be defined before its table is confirmed.
+	view *catalog.View
+	// before is the book as it was read, and book as it will be.
+	before, book book
+	drafts       map[string]*draft
+	order        []string // of the drafts
+
+	questions map[string]openQuestion // by id, once they are read
+	asked     []contracts.MeaningQuestion
+	writes    []contracts.Call
+	result    agents.Result
+}
+
+// draft is what is to be done with one item, beside giving it the value and tier in the book.
+type draft struct {
+	// rival says that the value is put beside the item's own, and the rules decide.
+	rival bool
+	// asserts says that it is asserted even if it is the same, as support or to revive it.
+	asserts  bool
+	evidence []contracts.ConceptEvidence
+	reason   string
+}
+
+func (w *work) open(ctx context.Context) (err error) {
+	if w.view, err = w.catalog.Survey(ctx, w.client); err != nil {
+		return err
+	}
+	w.before, err = readBook(ctx, w.client)
+	w.book = maps.Clone(w.before)
+	return err
+}
+
+// person is who has lent the task their judgement, or "".
+func (w *work) person() string {
+	if pair, _ := contracts.LookupBuiltinRequest(w.job.Request.RequestType); pair.Users != "" {
+		return w.job.Request.Requester.InternalUserID
+	}
+	return ""
+}
+
+func (w *work) isAdmin() bool {
+	return contracts.Decide(w.job.Authorization.Role, contracts.MayResolveConflict) != contracts.Denied
+}
+
+// put drafts an item as it is to be.
+func (w *work) put(e entry, reason string) *draft {
+	if w.drafts[e.Key] == nil {
+		w.drafts[e.Key], w.order = &draft{}, append(w.order, e.Key)
+	}
+	d := w.drafts[e.Key]
+	w.book[e.Key], d.reason = e, cmp.Or(reason, d.reason)
+	return d
+}
+
+func (w *work) note(format string, args ...any) {
+	const mostNotes = 100
+	if note := fmt.Sprintf(format, args...); len(w.result.Notes) < mostNotes && !slices.Contains(w.result.Notes, note) {
+		w.result.Notes = append(w.result.Notes, note)
+	}
+}
+
+func queue[In, Out any](w *work, op contracts.Op[In, Out], in In) *contracts.Call {
+	w.writes = append(w.writes, contracts.Call{Domain: w.client.Domain(), Op: op.Name(), Input: encode(in), Fence: w.job.Fence})
+	return &w.writes[len(w.writes)-1]
+}
+
+// once keeps a write from being done again by another attempt. about tells it
+// from the task's other writes.
+func (w *work) once(call *contracts.Call, about ...string) {
+	sum := sha256.Sum256(encode(append(about, w.job.Request.RequestID, w.job.SubmittedAt.String(), call.Op)))
+	call.Key = fmt.Sprintf("%s%x", contracts.MadeUpKeyPrefix, sum[:16])
+}
+
+// publish leaves an event without a label to get that of all which the task could read.
+func publish[T any](w *work, kind *contracts.EventType, about string, payload T, label contracts.DataTypes) {
+	w.once(queue(w, contracts.EventPublish, contracts.PublishEvent{EventType: kind.Name(), Payload: encode(payload), DataTypes: label}), kind.Name(), about)
+}
+
+// flush sends the writes, and gives the first refusal.
+func (w *work) flush(ctx context.Context) error {
+	writes := w.writes
+	w.writes = nil
+	for calls := range slices.Chunk(writes, contracts.MaxBatchCalls) {
+		replies, err := w.client.Caller().CallAll(ctx, calls)
+		if err != nil {
+			return err
+		}
+		for _, reply := range replies {
+			if reply.Error != nil && !errors.Is(reply.Error, contracts.ErrKeyReused) {
+				return reply.Error
+			}
+		}
+	}
+	return nil
+}
+
+// report makes the drafted concepts, as they are now, the task's result.
+func (w *work) report(ctx context.Context) error {
+	v, err := w.catalog.Open(ctx, w.client)
+	if err != nil {
+		return err
+	}
+	out := contracts.ConceptOutcome{Concepts: w.drafted(v), Questions: w.asked}
+	for _, c := range out.Concepts {
+		if !c.InUse && !c.Off && c.Tier != contracts.TierRejected {
+			w.note("Answers do not use %q, as %s.", c.Name, c.WhyNot)
+		}
+	}
+	w.result.Payload = out
+	return nil
+}
+
+func (w *work) drafted(v *catalog.View) []contracts.KnownConcept {
+	all, x := []contracts.KnownConcept{}, w.book.expander()
+	for _, key := range w.order {
+		all = append(all, w.book.known(v, x, w.book[key]))
+	}
+	return all
+}
