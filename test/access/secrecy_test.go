@@ -34,6 +34,7 @@ func plant(owner, limited user) (names []string) {
 	owner.do("structure.edit", `{"table": "orders", "column": "clerk_id", "to_table": "zebra", "to_column": "clerk_id", "reason": "narwhal"}`)
 	owner.do("structure.edit", `{"table": "zebra", "column": "okapi", "unit": "kg", "reason": "narwhal"}`)
 	owner.do("structure.confirm", `{"table": "orders"}`)
+	owner.do("concept.define", `{"text": "double okapi is okapi times 2", "reason": "narwhal"}`)
 	owner.do("default/table.upload?name=orders", "order_id,clerk_id,amount,remark\n1,c1,10,pangolin\n2,c2,20,plain\n3,c1,35,plain\n4,c3,5,plain\n")
 	for _, text := range []string{"total amount", "total okapi for narwhal", "total amount by quokka", "what is the weather"} {
 		owner.do("question.ask", `{"text": %q, "thread_id": "t"}`, text)

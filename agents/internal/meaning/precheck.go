@@ -3,6 +3,7 @@ package meaning
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/moot/moot/agents/internal/calculator"
@@ -61,12 +62,26 @@ func (w *work) precheck(ctx context.Context) error {
 	return nil
 }
 
+// trial is a question to try.
+type trial struct {
+	contracts.RecentQuestion
+	confirmed bool
+}
+
+// read takes the question as its asker did: after those that it follows, and with their choices.
+func (t trial) read(tables *sheet.Catalog) (reading interpreter.Reading) {
+	for _, text := range slices.Concat(t.Follows, []string{t.Text}) {
+		reading = interpreter.Interpret(tables, interpreter.Request{Text: text, Table: t.Table, Previous: reading.Slots, Chosen: t.Chosen})
+	}
+	return reading
+}
+
 // questionsToTry gives the confirmed questions, and then the recent ones.
-func (w *work) questionsToTry(ctx context.Context) (all []contracts.AnswerChange, _ error) {
-	seen := map[[2]string]bool{}
-	add := func(text, table string, confirmed bool) {
-		if !seen[[2]string{text, table}] {
-			seen[[2]string{text, table}], all = true, append(all, contracts.AnswerChange{Text: text, Table: table, Confirmed: confirmed})
+func (w *work) questionsToTry(ctx context.Context) (all []trial, _ error) {
+	seen := map[string]bool{}
+	add := func(q contracts.RecentQuestion, confirmed bool) {
+		if id := digest(append([]string{q.Text, q.Table}, q.Follows...)...); !seen[id] {
+			seen[id], all = true, append(all, trial{q, confirmed})
 		}
 	}
 	for set, err := range client.All(ctx, w.client, contracts.QuestionSetList, contracts.ListQuestionSets{}) {
@@ -78,11 +93,14 @@ func (w *work) questionsToTry(ctx context.Context) (all []contracts.AnswerChange
 			return nil, err
 		}
 		for _, q := range got.QuestionSet.Questions {
-			add(q.Text, q.Table, true)
+			add(contracts.RecentQuestion{Text: q.Text, Table: q.Table}, true)
 		}
 	}
-	//RECENT
-	return all, nil
+	recent, err := client.Do(ctx, w.client, contracts.QuestionListRecent, contracts.ListRecentQuestions{})
+	for _, q := range recent.Items {
+		add(q, false)
+	}
+	return all, err
 }
 
 // attempt is a question, read under one set of concepts.
@@ -94,7 +112,8 @@ type attempt struct {
 	said string
 }
 
-func compare(ctx context.Context, before, after *catalog.View, q contracts.AnswerChange, out *contracts.Precheck) error {
+func compare(ctx context.Context, before, after *catalog.View, t trial, out *contracts.Precheck) error {
+	q := contracts.AnswerChange{Text: strings.Join(slices.Concat(t.Follows, []string{t.Text}), " / "), Table: t.Table, Confirmed: t.confirmed}
 	var attempts [2]attempt
 	out.Checked++
 	for i, v := range []*catalog.View{before, after} {
@@ -104,7 +123,7 @@ func compare(ctx context.Context, before, after *catalog.View, q contracts.Answe
 		} else if err != nil {
 			return err
 		}
-		attempts[i] = attempt{tables: loaded.Catalog, reading: interpreter.Interpret(loaded.Catalog, interpreter.Request{Text: q.Text, Table: q.Table})}
+		attempts[i] = attempt{tables: loaded.Catalog, reading: t.read(loaded.Catalog)}
 	}
 	was, now := &attempts[0], &attempts[1]
 	if same(was.reading.Plan, now.reading.Plan) {

@@ -52,7 +52,9 @@ func (w *work) openQuestions(about ...string) []contracts.MeaningQuestion {
 			found = append(found, q.MeaningQuestion)
 		}
 	}
-	slices.SortFunc(found, func(a, b contracts.MeaningQuestion) int { return cmp.Or(a.AskedAt.Compare(b.AskedAt), cmp.Compare(a.Term, b.Term), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(found, func(a, b contracts.MeaningQuestion) int {
+		return cmp.Or(a.AskedAt.Compare(b.AskedAt), cmp.Compare(a.Term, b.Term), cmp.Compare(a.ID, b.ID))
+	})
 	return found
 }
 
@@ -153,13 +155,8 @@ func (w *work) defineNear(ctx context.Context, s saying) error {
 	return err
 }
 
-// rejection is what A7 needs of repeated_rejection.
-type rejection struct {
-	Key string `json:"key"`
-}
-
 // doubt asks whether a concept is right. Only a person may lower its tier.
-func (w *work) doubt(ctx context.Context, in rejection) error {
+func (w *work) doubt(ctx context.Context, in contracts.RepeatedRejection) error {
 	if err := w.readQuestions(ctx); err != nil {
 		return err
 	}
