@@ -72,7 +72,7 @@ func (t *trial) table(ctx context.Context, file *sales.File) error {
 
 	var slowest time.Duration
 	for i := range 1 + laterAnswers {
-		took, err := t.askTotals(ctx, file)
+		took, err := t.askTotals(ctx, file, i)
 		if err != nil {
 			return err
 		}
@@ -91,10 +91,14 @@ func (t *trial) table(ctx context.Context, file *sales.File) error {
 	return nil
 }
 
+// allRows is a condition that every row meets. It differs each turn, so that no
+// answer comes from a cache of results.
+func allRows(turn int) string { return fmt.Sprint("quantity < ", 1000+turn) }
+
 // askTotals fails unless the answer has the file's own totals.
-func (t *trial) askTotals(ctx context.Context, file *sales.File) (time.Duration, error) {
+func (t *trial) askTotals(ctx context.Context, file *sales.File, turn int) (time.Duration, error) {
 	began := time.Now()
-	result, err := t.swarm.Ask(ctx, "total amount by region")
+	result, err := t.swarm.Ask(ctx, "total amount by region where "+allRows(turn))
 	took := time.Since(began)
 	if err != nil {
 		return 0, err
@@ -128,7 +132,7 @@ func (t *trial) sqlite(ctx context.Context, file *sales.File) error {
 	}
 	t.row().Add(report.Upload, took.Seconds())
 	for i := range 1 + laterAnswers {
-		out, took, err := run("select region, sum(amount) as total from sales group by region")
+		out, took, err := run("select region, sum(amount) as total from sales where " + allRows(i) + " group by region")
 		var rows []struct {
 			Region string
 			Total  float64
