@@ -123,7 +123,8 @@ func (t inTurn) Call(ctx context.Context, call contracts.Call) (json.RawMessage,
 func uploadPath(put endpoint, query []parameter) pathItem {
 	file := contentOf("The file, of 256 MiB at most.", "application/octet-stream", &schema{Type: "string", Format: "binary"})
 	file.Required = true
-	put.RequestBody, put.Parameters = &file, append(query, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
+	query = append(query, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
+	put.RequestBody, put.Parameters = &file, query
 	post := put
 	post.ID += "_by_post"
 	return pathItem{Put: &put, Post: &post}

@@ -33,7 +33,10 @@ func TestAnUploadSurvivesTheDeathOfTheLeader(t *testing.T) {
 	body := io.MultiReader(bytes.NewReader(file[:len(file)/2]), midway(leader.Kill), bytes.NewReader(file[len(file)/2:]))
 	req := harness.Must(http.NewRequestWithContext(t.Context(), http.MethodPut, others[0].URL()+"/v1/default/table.upload?name=notes", body))(t)
 	req.Header.Set("Authorization", "Bearer "+s.Token)
-	resp := harness.Must(http.DefaultClient.Do(req))(t)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	answer := harness.Must(io.ReadAll(resp.Body))(t)
 	var out contracts.OneTable

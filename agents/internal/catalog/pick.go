@@ -33,7 +33,7 @@ func (v *View) Pick(text string, scope ...string) (names []string) {
 			add(name)
 		}
 	}
-	for i := 0; i < len(names); i++ {
+	for i := 0; i < len(names); i++ { //nolint:intrange // names grows meanwhile
 		for _, link := range v.Links {
 			if link.Table == names[i] {
 				add(link.ToTable)

@@ -37,7 +37,8 @@ func (r Reading) Column(name string) contracts.ColumnReading {
 func (r Reading) With(edit *contracts.EditStructure) Reading {
 	if r.File = edit.OfFile().Over(r.File); edit.Column != "" {
 		others := slices.DeleteFunc(slices.Clone(r.Columns), func(c contracts.ColumnReading) bool { return c.Name == edit.Column })
-		r.Columns = append(others, edit.OfColumn().Over(r.Column(edit.Column)))
+		others = append(others, edit.OfColumn().Over(r.Column(edit.Column)))
+		r.Columns = others
 		r.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), func(w Warning) bool { return w.Column == edit.Column })
 	}
 	return r

@@ -36,7 +36,7 @@ func (t *turn) guard(ctx context.Context) (err error) {
 			return verdict{sentence, wording.Guard(sentence, plan, result)}, nil
 		})
 		if t.doWithoutModel(err); err != nil {
-			return nil //nolint:nilerr // the template stands
+			return nil // the template stands
 		}
 		if got.refusal == nil {
 			t.answer.Answer, t.answer.WordedBy = got.sentence, contracts.ByModel

@@ -129,7 +129,7 @@ func (t *typing) asDates(file *habits, report *Report) *sheet.Column {
 		}
 		s, ok := parseStamp(text)
 		at, valid := s.unix(order, firstYear)
-		if serial, counted := countedTime(text); counted && !(ok && valid) && t.given.Type != "" && t.numbers.rows > d.rows {
+		if serial, counted := countedTime(text); counted && (!ok || !valid) && t.given.Type != "" && t.numbers.rows > d.rows {
 			c.Times[code] = serial
 			continue
 		}

@@ -129,7 +129,7 @@ func (t top) findHeader() (first, rows int) {
 	for above := first - 1; above >= 0; above-- {
 		_, other := t.compare(first)
 		data := t.isData(first)
-		if !data && (other > 0 || t.gaps[t.lines[first]] || t.countsColumns(first)) || t.isTitle(above, usual) && !(data && t.isData(above)) {
+		if !data && (other > 0 || t.gaps[t.lines[first]] || t.countsColumns(first)) || t.isTitle(above, usual) && (!data || !t.isData(above)) {
 			break
 		}
 		first = above

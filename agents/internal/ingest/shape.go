@@ -70,10 +70,10 @@ func (r *reading) isProse(t top) bool {
 func (r *reading) placeHeader(t top) (body int, names []string, err error) {
 	line, rows := r.how.HeaderLine, r.how.HeaderRows
 	first, detected := t.findHeader()
-	switch {
-	case line == 0:
+	switch line {
+	case 0:
 		rows = cmp.Or(rows, detected)
-	case line == NoHeader:
+	case NoHeader:
 		first, rows = either(detected == 0, first, 0), 0
 	default:
 		var found bool

@@ -82,7 +82,7 @@ func (r *reading) findTotals(d draft) (totals []uint32) {
 			if starts = append(starts, i); len(starts) > 64 {
 				starts = slices.Delete(starts, 1, 2)
 			}
-		case claim == noClaim || claim == meanWord && !(last && len(totals) > 0):
+		case claim == noClaim || claim == meanWord && (!last || len(totals) == 0):
 		case claim == totalWord && last && bare && !near && numbers > 0 && r.how.Totals == "":
 			totals, guessed = append(totals, line), append(guessed, line)
 		case claim == meanWord || claim == certain && numbers > 0 && (bare || last || len(totals) > 0) || claim == totalWord && last && (bare || near) ||

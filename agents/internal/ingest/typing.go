@@ -68,7 +68,7 @@ func (t *typing) survey() {
 			t.numbers.add(&n, rows, t.isNative(code))
 		}
 		if !number || compact && len(text) == 8 {
-			if s, ok := parseStamp(text); !(ok && t.dates.add(&s, rows)) && !strings.ContainsAny(text, "0123456789") && isBlankWord(text) {
+			if s, ok := parseStamp(text); (!ok || !t.dates.add(&s, rows)) && !strings.ContainsAny(text, "0123456789") && isBlankWord(text) {
 				t.blankWords = append(t.blankWords, text)
 				continue
 			}

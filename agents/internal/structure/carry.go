@@ -108,7 +108,8 @@ func (w *work) reportContradictions(ctx context.Context, s *study) error {
 			}
 			free = studyOf(file, how)
 		}
-		at, detail := free.place(p.Name), ""
+		var detail string
+		at := free.place(p.Name)
 		switch {
 		case at < 0:
 			continue

@@ -81,7 +81,7 @@ func (p *parser) expression() contracts.Expression {
 		return contracts.Expression{Op: contracts.OpText, Value: strings.Trim(word, "'")}
 	case word[0] == '@':
 		return contracts.Expression{Op: contracts.OpDate, Value: word[1:]}
-	case strings.Contains("-0123456789", word[:1]):
+	case strings.ContainsAny(word[:1], "-0123456789"):
 		return contracts.Expression{Op: contracts.OpNumber, Value: word}
 	case !p.accept("("):
 		if table, column, found := strings.Cut(word, "."); found {
