@@ -295,6 +295,7 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.KnowledgeItems), byte(store.KnowledgeByTier), byte(store.KnowledgeTexts), byte(store.KnowledgeVersions), byte(store.KnowledgeRejections),
 		byte(store.KnowledgeHistory), byte(store.Conflicts), byte(store.ConflictIndex), byte(store.ConflictCount),
 		byte(store.TableNumbers),
+		byte(store.DemandTerms), byte(store.RecentQuestions), byte(store.QualityFigures), byte(store.ShelfAges), byte(store.ShelfPlaces),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
 	var left []string

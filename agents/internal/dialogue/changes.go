@@ -37,36 +37,31 @@ func (a *Agent) heed(ctx context.Context, job *agents.Job) (agents.Result, error
 	if err := json.Unmarshal(event.Payload, &about); err != nil {
 		return agents.Result{}, agents.Permanent(err)
 	}
-	record, outdated := contracts.RecordChange{At: event.Time}, func(d *derived) bool { return d.made.Before(event.Time) && d.restsOn(about) }
-	counted := false
+	result := agents.Result{Payload: heeded{a.results.drop(job.Request.DomainID, func(d *derived) bool { return d.outdatedBy(event, about) })}}
+	record := contracts.RecordChange{At: event.Time}
 	switch event.EventType {
-	case contracts.EventDataUpdated.Name():
-		outdated = func(d *derived) bool {
-			return slices.ContainsFunc(d.tables, func(t contracts.TableReading) bool {
-				return t.Table == about.Table && (t.Version < about.Version || about.Deleted && t.Version == about.Version)
-			})
-		}
+	case contracts.EventDataUpdated.Name(), contracts.EventKnowledgeChanged.Name(), contracts.EventNodeStateChanged.Name():
+		return result, nil // quality does not count these
 	case contracts.EventStructureChanged.Name():
-		record.Table, counted = about.Table, true
-	case contracts.EventMeaningChanged.Name(), contracts.EventConfirmedReuse.Name():
-		counted = true
-	case contracts.EventDeliberationQuestion.Name(), contracts.EventExploratoryQuestion.Name():
-		outdated, counted = func(*derived) bool { return false }, true
-	}
-	result := agents.Result{Payload: heeded{a.results.drop(job.Request.DomainID, outdated)}}
-	if !counted {
-		return result, nil
+		record.Table = about.Table
 	}
 	_, err := client.Do(ctx, job.Client(), contracts.QuestionRecordChange, record)
 	return result, err
 }
 
-// restsOn goes by the knowledge item if the change names one, and else by the table.
-func (d *derived) restsOn(c change) bool {
-	if c.Key != "" {
-		return slices.ContainsFunc(d.knowledge, func(used contracts.KnowledgeUsed) bool { return used.Key == c.Key })
+// outdatedBy spares what was calculated after the change, as its event may come late.
+func (d *derived) outdatedBy(event contracts.Event, c change) bool {
+	switch event.EventType {
+	case contracts.EventDataUpdated.Name(), contracts.EventConfirmedReuse.Name():
+		return slices.ContainsFunc(d.tables, func(t contracts.TableReading) bool {
+			return t.Table == c.Table && (t.Version < c.Version || c.Deleted && t.Version == c.Version)
+		})
+	case contracts.EventStructureChanged.Name():
+		return d.made.Before(event.Time) && slices.ContainsFunc(d.tables, func(t contracts.TableReading) bool { return t.Table == c.Table })
+	case contracts.EventMeaningChanged.Name(), contracts.EventNodeStateChanged.Name(), contracts.EventKnowledgeChanged.Name():
+		return d.made.Before(event.Time) && slices.ContainsFunc(d.knowledge, func(used contracts.KnowledgeUsed) bool { return used.Key == c.Key })
 	}
-	return slices.ContainsFunc(d.tables, func(t contracts.TableReading) bool { return t.Table == c.Table })
+	return false
 }
 
 // noteOutdated warns a follow-up that the answer before it would be another now.
