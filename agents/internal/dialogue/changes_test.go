@@ -121,7 +121,7 @@ func TestPairsOfTheDutiesOfA0(t *testing.T) {
 	t.Run("meaning_opinion, repeated_rejection and deliberation_question", func(t *testing.T) {
 		t.Parallel()
 		a := newDomain(t, node, "correction", "sales", sales)
-		a.feedback(a.ask(totalRevenue).declines(), contracts.SubmitFeedback{Correction: "revenue is price times quantity"}).says("opinion on a concept")
+		a.feedback(a.ask(totalRevenue).declines(), contracts.SubmitFeedback{Correction: "revenue is price times quantity"}).says(`opinion on the concept "revenue"`)
 		r := a.ask(totalRevenue).gives("[[36]]")
 		equal(t, "demand", a.demand(), []string{"revenue met 1"})
 		a.rest()
@@ -132,5 +132,6 @@ func TestPairsOfTheDutiesOfA0(t *testing.T) {
 		equal(t, "rejected", a.rejected(), []string{"meaning " + r.concept().Key})
 		a.rest()
 		equal(t, "deliberation questions", a.quality().DeliberationQuestions, before+1)
+		a.feedback(r, contracts.SubmitFeedback{Correction: "margin is zorbles minus price"}).says("changed no concept")
 	})
 }

@@ -37,7 +37,14 @@ func (t *turn) passOn(ctx context.Context, correction string) error {
 	case result == nil:
 		t.note("The correction is an opinion on a concept now, and waits its turn as task %q.", id)
 	case result.ResultStatus == contracts.ResultOK:
-		t.note(`The correction is an opinion on a concept now: ask again, or see "moot concept list".`)
+		var outcome contracts.ConceptOutcome
+		_ = json.Unmarshal(result.ResultPayload, &outcome) // it is only for the notes
+		for _, concept := range outcome.Concepts {
+			t.note("The correction is an opinion on the concept %q, which is %s now: ask again.", concept.Name, concept.Tier)
+		}
+		for _, open := range outcome.Questions {
+			t.note("The correction changed no concept, and left a question: %s", open.Question)
+		}
 		t.out.Notes = append(t.out.Notes, result.UserNotesList...)
 	default:
 		t.note("The correction changed no concept: %s", cmp.Or(result.Reason, string(result.ResultStatus)))
