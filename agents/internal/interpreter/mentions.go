@@ -115,7 +115,8 @@ func (s *scope) tablesNamed(it *item) float64 {
 		inName := !slices.ContainsFunc(it.tokens, func(t english.Token) bool {
 			return !slices.ContainsFunc(name, func(w english.Token) bool { return english.Expand(w) == english.Expand(t) })
 		})
-		alike := len(it.tokens) == 1 && english.Synonyms(last.Stem, noun.Stem) && (len(it.terms) == 0 || it.terms[0].fit < 0.8)
+		// Revenue is what sales bring in, and never the sales themselves.
+		alike := len(it.tokens) == 1 && english.Synonyms(last.Stem, noun.Stem) && (len(it.terms) == 0 || it.terms[0].fit < 0.8) && !it.says("revenue revenues turnover")
 		switch whole := english.Key(it.tokens) == english.Key(name); {
 		case !inName && !alike, it.number != nil, it.word.Role != 0 && len(it.tokens) == 1 && english.Expand(last) != noun.Stem:
 		case table == s.base:
