@@ -44,10 +44,10 @@ type derived struct {
 	used   [][2]string
 }
 
-// cacheKey is false for a replay, whose purpose is to calculate again, and for
-// versions that were asked for by number.
+// cacheKey is false for a replay and for a built-in agent's check, whose purpose
+// is to calculate again, and for versions that were asked for by number.
 func (t *turn) cacheKey() (_ cacheKey, cacheable bool) {
-	if t.query.ReplayOf != "" || len(t.query.Tables) > 0 {
+	if t.query.ReplayOf != "" || len(t.query.Tables) > 0 || t.byAgent() {
 		return cacheKey{}, false
 	}
 	// A version's number can come again after a restore, and an upload's id cannot.

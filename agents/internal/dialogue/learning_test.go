@@ -113,6 +113,7 @@ func testDemand(t *testing.T, owner asker) {
 
 	owner.upload("yields", "farm,zorbles\nA,1\nB,2\n")
 	owner.ask("total zorbles").gives("[[3]]")
+	owner.rest()
 	equal(t, "demand that is answered", owner.demand(), []string{"zorbles met 10"})
 	must(owner.TableDelete(t.Context(), contracts.DeleteTable{Name: "yields"}))(t)
 	owner.ask("total zorbles").declines()
