@@ -40,7 +40,7 @@ const (
 
 // DataCause is one finding of a [Reanalysis].
 type DataCause struct {
-	Kind   DataCauseKind `json:"kind" help:"near_column, matching_value, odd_cells, empty_cells, open_doubt, missing_join or unusable."`
+	Kind   DataCauseKind `json:"kind" help:"near_column, matching_value, odd_cells, empty_cells, open_doubt, missing_join or unusable; in an investigation also unknown_term, known_term, declined or rejected."`
 	Table  string        `json:"table" help:"The table."`
 	Column string        `json:"column,omitzero" help:"The column."`
 	Detail string        `json:"detail" help:"What was found, as a sentence."`

@@ -14,6 +14,7 @@ import (
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/graph"
 	"github.com/moot/moot/fsm/internal/idempotency"
+	"github.com/moot/moot/fsm/internal/investigations"
 	"github.com/moot/moot/fsm/internal/knowledge"
 	"github.com/moot/moot/fsm/internal/learning"
 	"github.com/moot/moot/fsm/internal/leases"
@@ -122,6 +123,7 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	llm.Register(r)
 	learning.Register(r)
 	runs.Register(r)
+	investigations.Register(r, tasks.Submitter(l.unfinishedTasks))
 	evaluations.Register(r, tasks.Submitter(l.unfinishedTasks))
 	registerSystem(r, owners, callbacks)
 

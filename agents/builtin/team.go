@@ -5,6 +5,7 @@ import (
 
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/dialogue"
+	"github.com/moot/moot/agents/internal/investigator"
 	"github.com/moot/moot/agents/internal/meaning"
 	"github.com/moot/moot/agents/internal/model"
 	"github.com/moot/moot/agents/internal/outbound"
@@ -40,6 +41,7 @@ func (s *shared) team() []agent {
 	return []agent{
 		{contracts.AgentWebhooks, webhooks.Slots, s.sender().Deliver},
 		{contracts.AgentDialogue, dialogue.Slots, s.asked.Handle},
+		{contracts.AgentInvestigator, investigator.Slots, investigator.Agent{Catalog: s.tables}.Handle},
 		{contracts.AgentStructure, structure.Slots, structure.Agent{Catalog: s.tables}.Handle},
 		{contracts.AgentMeaning, meaning.Slots, meaning.Agent{Catalog: s.tables}.Handle},
 	}

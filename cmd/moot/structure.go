@@ -30,8 +30,12 @@ moot structure confirm orders customer_id --to-table customers --to-column id`})
 	)
 }
 
-// decision makes a command that fails when the agent refuses, also with --json.
 func (a *app) decision(op *contracts.Operation, v verb) *cobra.Command {
+	return refusable(a, op, v, a.showDecision)
+}
+
+// refusable makes a command that fails when its output has a result that is not ok, also with --json.
+func refusable[Out any](a *app, op *contracts.Operation, v verb, show func(Out)) *cobra.Command {
 	call := a.define(op, v)
 	call.RunE = func(_ *cobra.Command, args []string) error {
 		if err := call.prepare(args); err != nil {
@@ -46,11 +50,11 @@ func (a *app) decision(op *contracts.Operation, v verb) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var out contracts.OneResult
-			if err := errors.Join(json.Unmarshal(output, &out), present(a, output, a.showDecision)); err != nil {
+			var out struct{ Result *contracts.Result }
+			if err := errors.Join(json.Unmarshal(output, &out), present(a, output, show)); err != nil {
 				return err
 			}
-			if out.Result.ResultStatus != contracts.ResultOK {
+			if out.Result != nil && out.Result.ResultStatus != contracts.ResultOK {
 				return exitError{exitTaskFailed, errors.New(out.Result.Reason)}
 			}
 			return nil

@@ -134,6 +134,10 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "concept.get", `{"name":"bulk"}`)
 	t.call(200, "concept.list", `{}`)
 	t.call(200, "concept.questions", `{}`)
+	t.call(200, "investigation.start", `{"term":"sise"}`)
+	t.call(200, "investigation.review", `{"target":"sise","means":"size"}`)
+	t.call(200, "investigation.get", `{"target":"sise"}`)
+	t.call(200, "investigation.list", `{}`)
 	t.call(200, "task.submit", `{"request_type":"a","request_id":"1","deadline":"1h","requester":{"internal_user_id":"owner"}}`)
 	t.call(200, "task.submit", `{"request_type":"a","request_id":"2","request_payload":[1],"depends_on":["1"]}`)
 	fence := t.call(200, "task.claim", `{"types":["a"],"lease":600}`).Tasks[0].Fence

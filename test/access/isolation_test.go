@@ -66,6 +66,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	do("proposal.vote", `{"vote": %q, "id": %q, "reason": %q}`, "yes", n.proposal, mark)
 	n.upload = n.shared.upload("x", "a,"+mark+"\n1,2\n3,4\n")
 	n.shared.upload(mark, smallTable)
+	do("investigation.start", `{"term": %q}`, mark)
 	admin.signBothWays(mark + "-cheat")
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
 	admin.do("token.create", `{"account": %q}`, n.agent.name)

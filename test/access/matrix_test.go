@@ -69,6 +69,10 @@ var statuses = map[string]struct{ want, input string }{
 	"gate.get":                 {"404 200 200 200 200 404 401", ``},
 	"gate.set":                 {"404 200 403 403 403 404 401", `{"allow_self": true}`},
 	"graph.observe":            {"404 200 200 403 200 404 401", ``},
+	"investigation.get":        {"404 200 200 403 200 404 401", `{"id": $investigation}`},
+	"investigation.list":       {"404 200 200 403 200 404 401", ``},
+	"investigation.review":     {"404 200 200 403 403 404 401", `{"id": $investigation, "dismiss": true}`},
+	"investigation.start":      {"404 200 200 403 403 404 401", `{"term": "revenue", "wait": "1ms"}`},
 	"invite.create":            {"200 403 403 403 403 403 401", ``},
 	"invite.list":              {"200 403 403 403 403 403 401", ``},
 	"invite.revoke":            {"200 403 403 403 403 403 401", `{"id": "$invite"}`},
@@ -225,6 +229,9 @@ func (c *cast) makeAsOwner(word, name string) string {
 		c.owner.upload(name, smallTable)
 		c.owner.do("question.ask", `{"text": "total zorbles", "table": %q}`, name)
 		return "zorbles"
+	case "$investigation":
+		c.owner.do("investigation.start", `{"term": "revenue"}`)
+		return "1"
 	case "$version":
 		return c.owner.upload("t", smallTable)
 	case "$digest":

@@ -39,6 +39,8 @@ func plant(owner, limited user) (names []string) {
 	for _, text := range []string{"total amount", "total okapi for narwhal", "total amount by quokka", "what is the weather"} {
 		owner.do("question.ask", `{"text": %q, "thread_id": "t"}`, text)
 	}
+	owner.do("investigation.start", `{"term": "okapis by quokka"}`)
+	limited.do("investigation.start", `{"question": "total revenue"}`)
 	limited.do("question.ask", `{"text": "total amount"}`)
 	owner.do("question.ask", `{"text": "total tapirs of quokka"}`)
 	for _, text := range []string{"highest amount in orders", "highest quokka in zebra"} {

@@ -56,12 +56,16 @@ func (k *Kept[T]) RanBy(job *agents.Job) bool {
 // Once gives the run that serves the job, and calls work if there is none. work
 // gets the target's last run, or nil.
 func Once[T any](ctx context.Context, job *agents.Job, target, basis string, work func(last *Kept[T]) (Record[T], error)) (*Kept[T], error) {
+	kind := job.Request.RequestType
+	return OnceWhile(ctx, job, target, basis, kind == contracts.EventDataUpdated.Name() || kind == contracts.EventKnowledgeChanged.Name(), work)
+}
+
+// OnceWhile is [Once] for an agent that knows whether the last run still holds,
+// and so serves also a job that came after it had ended.
+func OnceWhile[T any](ctx context.Context, job *agents.Job, target, basis string, holds bool, work func(last *Kept[T]) (Record[T], error)) (*Kept[T], error) {
 	// What a task may read is part of what it finds.
 	basis = Digest(append([]string{basis}, job.Authorization.AllowedTypes...))
-	kind := job.Request.RequestType
-	found, err := client.Do(ctx, job.Client(), contracts.RunJoin, contracts.JoinRun{
-		Target: target, Basis: basis, Late: kind == contracts.EventDataUpdated.Name() || kind == contracts.EventKnowledgeChanged.Name(),
-	})
+	found, err := client.Do(ctx, job.Client(), contracts.RunJoin, contracts.JoinRun{Target: target, Basis: basis, Late: holds})
 	if err != nil {
 		return nil, err
 	}

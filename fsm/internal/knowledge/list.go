@@ -38,6 +38,17 @@ func selected(tx *store.Tx, c *ops.Call, in *contracts.ListKnowledge) iter.Seq[*
 	}
 }
 
+// Usable yields the usable items under a prefix that the caller may know of.
+func Usable(tx *store.Tx, c *ops.Call, prefix string) iter.Seq[contracts.KnowledgeItem] {
+	return func(yield func(contracts.KnowledgeItem) bool) {
+		for it := range selected(tx, c, &contracts.ListKnowledge{Prefix: prefix, MinTier: contracts.TierUsable}) {
+			if !yield(it.show(tx)) {
+				return
+			}
+		}
+	}
+}
+
 // following gives a tier's first key after another that has a prefix, or none.
 func following(tx *store.Tx, tier contracts.Tier, prefix, after string) string {
 	rest, within := strings.CutPrefix(after, prefix)

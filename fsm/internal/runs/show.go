@@ -13,35 +13,45 @@ import (
 // ServeList makes an operation the list of an agent's runs, whose briefs are of the type T.
 func ServeList[T any](r *ops.Registry, agent contracts.BuiltinAgent, op contracts.Op[contracts.ListRuns, contracts.Page[contracts.Run[T]]]) {
 	ops.Read(r, op, func(tx *store.Tx, c *ops.Call, in *contracts.ListRuns) (*contracts.Page[contracts.Run[T]], error) {
-		after, err := strconv.ParseUint(in.After, 10, 64)
-		if err != nil && in.After != "" {
-			return nil, contracts.ErrInvalid.Errorf("after is not the next of a page: give that, or leave it out")
-		}
-		pager := ops.NewPager[contracts.Run[T]](in.Limit)
-		for r := range visible(tx, &c.Caller, string(agent), in.Target, after) {
-			r.triggers = r.triggers[:1]
-			shown, err := show[T](r, r.brief)
-			if err != nil {
-				return nil, err
-			}
-			if !pager.Add(shown, strconv.FormatUint(r.id, 10), ops.TextSize(r.brief)+4096) {
-				break
-			}
-		}
-		return pager.Page(), nil
+		return List[T](tx, c, agent, in)
 	})
+}
+
+// List is the handler of [ServeList], for an area that adds to what is shown.
+func List[T any](tx *store.Tx, c *ops.Call, agent contracts.BuiltinAgent, in *contracts.ListRuns) (*contracts.Page[contracts.Run[T]], error) {
+	after, err := strconv.ParseUint(in.After, 10, 64)
+	if err != nil && in.After != "" {
+		return nil, contracts.ErrInvalid.Errorf("after is not the next of a page: give that, or leave it out")
+	}
+	pager := ops.NewPager[contracts.Run[T]](in.Limit)
+	for r := range visible(tx, &c.Caller, string(agent), in.Target, after) {
+		r.triggers = r.triggers[:1]
+		shown, err := show[T](r, r.brief)
+		if err != nil {
+			return nil, err
+		}
+		if !pager.Add(shown, strconv.FormatUint(r.id, 10), ops.TextSize(r.brief)+4096) {
+			break
+		}
+	}
+	return pager.Page(), nil
 }
 
 // ServeGet makes an operation the read of one of an agent's runs, whose reports are of the type T.
 func ServeGet[T, Out any](r *ops.Registry, agent contracts.BuiltinAgent, op contracts.Op[contracts.GetRun, Out], wrap func(contracts.Run[T]) *Out) {
 	ops.Read(r, op, func(tx *store.Tx, c *ops.Call, in *contracts.GetRun) (*Out, error) {
-		r, err := find(tx, &c.Caller, string(agent), in)
-		if err != nil {
-			return nil, err
-		}
-		shown, err := show[T](r, bodies.Get(tx, keyOf(r.agent, r.id)).report)
+		shown, err := Get[T](tx, c, agent, in)
 		return wrap(shown), err
 	})
+}
+
+// Get is the same for [ServeGet].
+func Get[T any](tx *store.Tx, c *ops.Call, agent contracts.BuiltinAgent, in *contracts.GetRun) (contracts.Run[T], error) {
+	r, err := find(tx, &c.Caller, string(agent), in)
+	if err != nil {
+		return contracts.Run[T]{}, err
+	}
+	return show[T](r, bodies.Get(tx, keyOf(r.agent, r.id)).report)
 }
 
 // visible yields the runs that a principal may know of, newest first: those about

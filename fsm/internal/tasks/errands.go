@@ -37,6 +37,18 @@ func (limit capacity) registerErrands(r *ops.Registry) {
 	}
 }
 
+// Request submits a built-in request as the caller's own, for an operation that
+// has more to do than an errand. It gives the task's id.
+func (s Submitter) Request(tx *store.Tx, c *ops.Call, requestType string, payload []byte) (string, error) {
+	made, err := capacity(s).submit(tx, c, &contracts.SubmitTask{
+		RequestType: requestType, RequestPayload: payload, FormatVersion: 1, MaxAttempts: contracts.DefaultMaxAttempts,
+	})
+	if err != nil {
+		return "", err
+	}
+	return load(tx, made.seq).id, nil
+}
+
 func untilResult(tx *store.Tx, n *number) []store.WaitKey {
 	if t := load(tx, n.seq); t != nil && t.state.unfinished() && t.state != waiting {
 		return []store.WaitKey{t.waitKey(tx)}
