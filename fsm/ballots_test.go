@@ -136,7 +136,7 @@ func TestSigningBothWaysIsProvedAndQuarantines(t *testing.T) {
 				if lifted.Score != 500 || s.vote(p, voter, contracts.VoteNo) != contracts.ErrConflict || s.vote(other, voter, contracts.VoteYes) != "" || len(s.doubleVotes()) != 1 {
 					t.Errorf("after the lifting it stands as %+v", s.standing("owner", voter))
 				}
-				s.windDown("owner")
+				s.windDown("owner", "owner@ops")
 			})
 		}
 	}
