@@ -119,9 +119,8 @@ func TestALargeTableIsPickedOnlyByNames(t *testing.T) {
 	s.add("orders", large, "customer_id", "unit_price")
 	join := contracts.Join{Table: "orders", Column: "customer_id", ToTable: "customers", ToColumn: "id"}
 	s.know(join.Key(), join)
-	c.Meanings = func(context.Context, *client.Client) ([]catalog.Item[sheet.Concept], error) {
-		item := contracts.KnowledgeItem{Key: "meaning/lateness", Usable: true}
-		return []catalog.Item[sheet.Concept]{{KnowledgeItem: item, Says: sheet.Concept{Names: []string{"lateness"}, Table: "flights"}}}, nil
+	c.Meanings = func(context.Context, *client.Client, *catalog.View) ([]catalog.Meaning, error) {
+		return []catalog.Meaning{{Concept: sheet.Concept{Names: []string{"lateness"}, Table: "flights", Key: "meaning/lateness"}}}, nil
 	}
 	v, err := c.Open(t.Context(), client.New(s, "d"))
 	if err != nil {

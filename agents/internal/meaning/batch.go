@@ -99,7 +99,7 @@ func (w *work) sayingsIn(c contracts.ConceptChange) (sayings []saying, _ error) 
 		return []saying{s}, nil
 	}
 	found := definitionsIn(c.Text)
-	if c.Name != "" && (len(found) == 0 || !hasName([]string{found[0].Term}, c.Name)) {
+	if c.Name != "" && (len(found) == 0 || !hasName([]string{found[0].Term}, c.Name)) { // the text is what the name means
 		s.words = c.Text
 		return []saying{s}, nil
 	}

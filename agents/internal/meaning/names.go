@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/moot/moot/agents/internal/interpreter/english"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -14,9 +13,9 @@ const mostNameWords = 8
 
 // grammar has the words that questions are built of. A concept that was named by
 // these alone would change how every question is read.
-const grammar = `a an the of in on at to by for per and or not no is are was were be it this that what which who when where how many much
+var grammar = strings.Fields(`a an the of in on at to by for per and or not no is are was were be it this that what which who when where how many much
 	all each every any with without than from total sum average mean median count number minimum maximum min max most least top bottom
-	highest lowest first last more less list show`
+	highest lowest first last more less list show`)
 
 func checkNames(c *contracts.Concept) error {
 	if len(c.Synonyms) > contracts.MaxSynonyms {
@@ -30,7 +29,7 @@ func checkNames(c *contracts.Concept) error {
 		switch {
 		case !strings.ContainsFunc(name, unicode.IsLetter) || len(sheet.Words(name)) > mostNameWords || strings.HasPrefix(name, contracts.MeaningPrefix):
 			return refuse("%q cannot name a concept: give 1 to %d words, as a question would have them", name, mostNameWords)
-		case !slices.ContainsFunc(words, func(word string) bool { return !english.Among(word, strings.Join(strings.Fields(grammar), " ")) }):
+		case !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(grammar, word) }):
 			return refuse("%q has a meaning in every question, and cannot name a concept: add a word that says of what", name)
 		}
 	}

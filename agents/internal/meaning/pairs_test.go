@@ -14,7 +14,7 @@ func TestPairsOfMeaning(t *testing.T) {
 		"resolve_meaning_conflict": anAdminPicksAMeaning, "meaning_conflict": aChallengeIsAnnounced, "revert_knowledge": aRevertMends,
 		"meaning_opinion": aCorrectionBecomesACandidate, "repeated_rejection": rejectionsRaiseAQuestion,
 		"document_registered": aGlossaryBecomesCandidates, "deliberation_question": aDocumentWaitsForItsTable,
-		"connectivity_built": shortHeadersGetNames, "structure_changed": aLostColumnTurnsConceptsStale,
+		"connectivity_built": shortHeadersGetNames, "structure_changed": aLostColumnTurnsConceptsStale, "deliberate_candidate": candidatesWaitForAPerson,
 	})
 }
 
@@ -178,4 +178,12 @@ func aLostColumnTurnsConceptsStale(u user) {
 	u.upload("orders", orders)
 	u.hears(contracts.EventNodeStateChanged, `"tier":"candidate","state":"on"`)
 	u.answers("total gain", "[[174]]")
+}
+
+func candidatesWaitForAPerson(u user) {
+	u.register("We look at the returnables every month.")
+	for term, candidate := range map[string]string{"turnover": "price times quantity", "returnables": "every month", "ship": `status contains \"ship\"`} {
+		u.contains(u.call("investigation.start", `{"term": %q}`, term), candidate)
+	}
+	u.equal("concepts", u.call("knowledge.tiers", `{"prefix": "meaning/"}`), u.call("knowledge.tiers", `{"prefix": "nothing/"}`))
 }

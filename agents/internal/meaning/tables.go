@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/interpreter"
 	"github.com/moot/moot/contracts"
 )
@@ -51,7 +52,7 @@ func (w *work) takeStructure(ctx context.Context, _ contracts.TableEvent) error 
 func (w *work) follow(ctx context.Context) error {
 	for _, e := range w.book.concepts() {
 		table, lost := w.view.Table(e.Says.Table), lacks(w.view, e.Says)
-		if e.Says.Source == contracts.SourceColumn && e.Tier != contracts.TierApproved && e.Tier != contracts.TierConfirmed && w.tableWithColumn(e.Says.Name) != "" {
+		if e.Says.Source == contracts.SourceColumn && !catalog.Confirmed(e.KnowledgeItem) && w.tableWithColumn(e.Says.Name) != "" {
 			lost = "a name that no column has"
 		}
 		switch {

@@ -110,9 +110,14 @@ func (w *work) flush(ctx context.Context) error {
 			return err
 		}
 		for _, reply := range replies {
-			if reply.Error != nil && !errors.Is(reply.Error, contracts.ErrKeyReused) {
-				return reply.Error
+			if reply.Error == nil || errors.Is(reply.Error, contracts.ErrKeyReused) {
+				continue
 			}
+			// All was checked, so somebody has written to an item directly since it was read.
+			if errors.Is(reply.Error, contracts.ErrConflict) && len(w.order) > 1 {
+				return contracts.ErrConflict.Errorf(`%s. The other changes were made: "moot concept list" shows them`, reply.Error.Detail)
+			}
+			return reply.Error
 		}
 	}
 	return nil
