@@ -37,8 +37,12 @@ func (v *View) Unused(text string) (sentences []string) {
 	const most = 3
 	spelled := func(words string) string { return " " + strings.Join(sheet.Words(words), " ") + " " }
 	text = spelled(text)
+	missed := func(name string) bool {
+		name = spelled(name)
+		return strings.Contains(text, name) && !slices.ContainsFunc(v.Concepts, func(c sheet.Concept) bool { return spelled(c.Names[0]) == name })
+	}
 	for _, m := range v.meant {
-		if m.WhyNot != "" && len(sentences) < most && slices.ContainsFunc(m.Names, func(name string) bool { return strings.Contains(text, spelled(name)) }) {
+		if m.WhyNot != "" && len(sentences) < most && slices.ContainsFunc(m.Names, missed) {
 			sentences = append(sentences, fmt.Sprintf("The concept %q is not used, as %s.", m.Names[0], m.WhyNot))
 		}
 	}

@@ -121,6 +121,8 @@ func (t *turn) noteTrust() {
 		}
 	}
 	if t.query.Plan == nil {
+		// The grammar may have found another sense for the name of a concept that is not used.
+		t.out.Notes = append(t.out.Notes, t.view.Unused(t.query.Text)...)
 		return
 	}
 	for _, join := range t.query.Plan.Joins {

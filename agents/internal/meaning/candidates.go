@@ -106,9 +106,9 @@ func (s *search) inWords(words string, source contracts.ConceptSource, score int
 
 func (s *search) inName(table, name string, kind contracts.ConceptKind, source contracts.ConceptSource) {
 	term, other := spelling(s.Term), spelling(name)
-	shared := func(alike func(a, b string) bool) bool {
+	shared := func(near func(a, b string) bool) bool {
 		return slices.ContainsFunc(strings.Fields(term), func(a string) bool {
-			return slices.ContainsFunc(strings.Fields(other), func(b string) bool { return min(len(a), len(b)) > 2 && alike(a, b) })
+			return slices.ContainsFunc(strings.Fields(other), func(b string) bool { return min(len(a), len(b)) > 2 && near(a, b) })
 		})
 	}
 	switch {

@@ -98,7 +98,10 @@ func allowedTypesHold(u user) {
 }
 
 func whatCannotHoldIsRefused(u user) {
-	u.define(takings, gain)
+	u.upload("bills", "bill_id,amount,tax\n1,5,1\n")
+	u.define(takings, gain, "revenue is amount minus tax")
+	u.change("off", "revenue")
+	u.contains(fmt.Sprint(u.try("question.ask", `{"text": "total revenue"}`).UserNotesList), `"revenue" is not used, as it is switched off`)
 	for input, reason := range map[string]string{
 		`{"text": "hello there"}`:                                     "defines nothing",
 		`{"text": "bonus is price times luck"}`:                       `"luck"`,

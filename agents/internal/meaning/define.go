@@ -47,7 +47,7 @@ func (w *work) settle(ctx context.Context, s saying, c contracts.Concept) error 
 	} else if e.Key = w.book.freeKey(c.Table, c.Name); len(w.book) >= contracts.MaxConcepts {
 		return contracts.ErrTooLarge.Errorf("the domain has %d concepts, the most that it may have: change one that it has", len(w.book))
 	}
-	was, agrees := e, same(e.Says.Value, c.Value) && e.Says.DataType == c.DataType
+	was, agrees := e, alike(e.Says.Value, c.Value) && e.Says.DataType == c.DataType
 	switch {
 	case agrees && !stands(was) && w.person() == "":
 		return nil // people have judged this very meaning
@@ -133,7 +133,7 @@ func (w *work) rivals(ctx context.Context, was entry, e *entry, s saying, agrees
 	// Those who mean the same support one side, in whatever words.
 	conflict, err := w.conflictOf(ctx, was)
 	for _, side := range conflict.Sides {
-		if c := conceptIn(side.Value); same(c.Value, e.Says.Value) && c.Table == e.Says.Table {
+		if c := conceptIn(side.Value); alike(c.Value, e.Says.Value) && c.Table == e.Says.Table {
 			e.Says = c
 		}
 	}

@@ -1,6 +1,7 @@
 package meaning
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -140,6 +141,19 @@ func walk(e *contracts.Expression, table string, visit func(*contracts.Expressio
 func clone(e contracts.Expression) (copied contracts.Expression) {
 	_ = json.Unmarshal(encode(e), &copied) // it has just been written
 	return copied
+}
+
+// alike reports values that differ at most in the order of operands where that does not matter.
+func alike(a, b contracts.Expression) bool {
+	a, b = clone(a), clone(b)
+	for _, value := range []*contracts.Expression{&a, &b} {
+		walk(value, "", func(e *contracts.Expression, _ string) {
+			if slices.Contains([]contracts.Operator{contracts.OpAdd, contracts.OpMultiply, contracts.OpAnd, contracts.OpOr}, e.Op) {
+				slices.SortFunc(e.Args, func(x, y contracts.Expression) int { return bytes.Compare(encode(x), encode(y)) })
+			}
+		})
+	}
+	return same(a, b)
 }
 
 func kindOf(value contracts.Expression) contracts.ConceptKind {
