@@ -103,13 +103,13 @@ func whatCannotHoldIsRefused(u user) {
 	u.change("off", "revenue")
 	u.contains(fmt.Sprint(u.try("question.ask", `{"text": "total revenue"}`).UserNotesList), `"revenue" is not used, as it is switched off`)
 	for input, reason := range map[string]string{
-		`{"text": "hello there"}`:                                     "defines nothing",
-		`{"text": "bonus is price times luck"}`:                       `"luck"`,
-		`{"text": "fee is price times 2"}`:                            "is a column",
-		`{"name": "total", "means": "price"}`:                         "in every question",
-		`{"name": "bonus", "means": "price", "table": "other"}`:       `no table "other"`,
-		`{"name": "bonus", "value": {"op": "column", "column": "x"}}`: `the column "x"`,
-		`{"text": "takings means status is shipped"}`:                 `"gain" is built on "takings"`,
+		`{"text": "hello there"}`:                                                        "defines nothing",
+		`{"text": "bonus is price times luck"}`:                                          `"luck"`,
+		`{"text": "fee is price times 2"}`:                                               "is a column",
+		`{"name": "total", "means": "price"}`:                                            "in every question",
+		`{"name": "bonus", "means": "price", "table": "other"}`:                          `no table "other"`,
+		`{"name": "bonus", "table": "orders", "value": {"op": "column", "column": "x"}}`: `the column "x"`,
+		`{"text": "takings means status is shipped"}`:                                    `"gain" is built on "takings"`,
 	} {
 		u.contains(u.try("concept.define", "%s", input).Reason, reason)
 	}

@@ -71,8 +71,6 @@ func aConceptShowsWhatItRestsOn(u user) {
 func anAdminPicksAMeaning(u user) {
 	ann, bob := u.join("ann", contracts.RoleLearner), u.join("bob", contracts.RoleLearner)
 	ann.define(takings)
-	bob.define("takings = quantity * price")
-	u.equal("supporters of one meaning", len(u.show("takings").Supporters), 2)
 	bob.define("takings is price plus fee")
 	u.equal("disputed", u.show("takings").Concept.Disputed, true)
 	u.contains(bob.try("concept.define", `{"text": "takings is fee", "replace": true}`).Reason, "for an admin to decide")
@@ -85,6 +83,8 @@ func anAdminPicksAMeaning(u user) {
 func aChallengeIsAnnounced(u user) {
 	u.do("concept.define", `{"text": %q, "tier": "approved"}`, takings)
 	lee := u.join("lee", contracts.RoleLearner)
+	lee.define("takings = quantity * price")
+	u.equal("supporters of one meaning", len(u.show("takings").Supporters), 2)
 	lee.define("takings is price plus fee")
 	u.hears(contracts.EventMeaningConflict, "price plus fee")
 	u.answers("total takings", "[[180]]")
