@@ -63,11 +63,11 @@ var builtinProfiles = []BuiltinProfile{
 	{Agent: AgentWebhooks, On: true, AtOnce: 4},
 	{Agent: AgentDialogue, Code: "A0", On: true, AtOnce: 8},
 	{Agent: AgentInterpreter, Code: "A1"},
-	{Agent: AgentEvaluator, Code: "A4", AtOnce: 1, Gathers: gather},
+	{Agent: AgentEvaluator, Code: "A4", On: true, AtOnce: 1, Gathers: gather},
 	{Agent: AgentInvestigator, Code: "A5", On: true, AtOnce: 1, Gathers: gather},
 	{Agent: AgentStructure, Code: "A6", On: true, AtOnce: 1, ByTable: true, Keeps: StructurePrefix, Edits: MayEditStructure},
 	{Agent: AgentMeaning, Code: "A7", On: true, AtOnce: 1, OneLane: true, Keeps: MeaningPrefix, Edits: MayJudgeConcepts},
-	{Agent: AgentExplorer, Code: "A8", AtOnce: 1, Gathers: gather},
+	{Agent: AgentExplorer, Code: "A8", On: true, AtOnce: 1, Gathers: gather},
 }
 
 // BuiltinProfiles lists the built-in agents.

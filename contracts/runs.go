@@ -85,7 +85,7 @@ func (in *JoinRun) prepare() error {
 // JoinedRun is the output of run.join.
 type JoinedRun struct {
 	Joined bool     `json:"joined" help:"Whether the last run serves the task."`
-	Last   *KeptRun `json:"last,omitzero" help:"The target's last run that the task may know of."`
+	Last   *KeptRun `json:"last,omitzero" help:"The target's last run under the same allowed_types."`
 }
 
 // KeepRun is the input of run.keep.

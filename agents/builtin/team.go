@@ -5,6 +5,8 @@ import (
 
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/dialogue"
+	"github.com/moot/moot/agents/internal/evaluator"
+	"github.com/moot/moot/agents/internal/explorer"
 	"github.com/moot/moot/agents/internal/investigator"
 	"github.com/moot/moot/agents/internal/meaning"
 	"github.com/moot/moot/agents/internal/model"
@@ -42,6 +44,8 @@ func (s *shared) team() []agent {
 		{contracts.AgentWebhooks, webhooks.Slots, s.sender().Deliver},
 		{contracts.AgentDialogue, dialogue.Slots, s.asked.Handle},
 		{contracts.AgentInvestigator, investigator.Slots, investigator.Agent{Catalog: s.tables}.Handle},
+		{contracts.AgentEvaluator, evaluator.Slots, evaluator.Handle},
+		{contracts.AgentExplorer, explorer.Slots, explorer.Agent{Catalog: s.tables}.Handle},
 		{contracts.AgentStructure, structure.Slots, structure.Agent{Catalog: s.tables}.Handle},
 		{contracts.AgentMeaning, meaning.Slots, meaning.Agent{Catalog: s.tables}.Handle},
 	}

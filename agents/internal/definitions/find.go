@@ -103,7 +103,7 @@ func inSentence(text string) (d Definition, ok bool) {
 		return Definition{Term: term, Names: slices.Concat(names, d.Names), Words: words, Explicit: explicit || len(d.Names) > 0, SameWord: d.SameWord}, term != ""
 	}
 	if m := aside.FindStringSubmatch(text); m != nil && !defining.MatchString(m[1]) {
-		if !defining.MatchString("x " + m[4]) || !restated.MatchString(m[4]) {
+		if !defining.MatchString("x "+m[4]) || !restated.MatchString(m[4]) {
 			d.SameWord = true
 			return define(m[2]+m[3], m[1], true)
 		}

@@ -73,6 +73,9 @@ func (p *progress) span(ctx context.Context, name string) (_ context.Context, en
 }
 
 func (p *progress) add(event contracts.Progress, span contracts.TraceParent) {
+	if p.job.Request.Probes() {
+		return
+	}
 	payload, _ := json.Marshal(event) // both hold only text, numbers and times
 	input, _ := json.Marshal(contracts.PublishEvent{EventType: contracts.EventProgress.Name(), Payload: payload})
 	p.mu.Lock()

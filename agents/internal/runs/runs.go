@@ -54,7 +54,7 @@ func (k *Kept[T]) RanBy(job *agents.Job) bool {
 }
 
 // Once gives the run that serves the job, and calls work if there is none. work
-// gets the target's last run, or nil.
+// gets the target's last run under the same allowed_types, or nil.
 func Once[T any](ctx context.Context, job *agents.Job, target, basis string, work func(last *Kept[T]) (Record[T], error)) (*Kept[T], error) {
 	kind := job.Request.RequestType
 	return OnceWhile(ctx, job, target, basis, kind == contracts.EventDataUpdated.Name() || kind == contracts.EventKnowledgeChanged.Name(), work)
@@ -66,6 +66,11 @@ func OnceWhile[T any](ctx context.Context, job *agents.Job, target, basis string
 	// What a task may read is part of what it finds.
 	basis = Digest(append([]string{basis}, job.Authorization.AllowedTypes...))
 	found, err := client.Do(ctx, job.Client(), contracts.RunJoin, contracts.JoinRun{Target: target, Basis: basis, Late: holds})
+	basis = Digest(basis)
+	kind := job.Request.RequestType
+	found, err := client.Do(ctx, job.Client(), contracts.RunJoin, contracts.JoinRun{
+		Target: target, Basis: basis, Late: kind == contracts.EventDataUpdated.Name() || kind == contracts.EventKnowledgeChanged.Name(),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,8 @@ var (
 type run struct {
 	id                   uint64
 	agent, target, basis string
-	label                []string
+	// reach has the allowed_types under which it ran.
+	label, reach []string
 	// triggers starts with the task that ran it.
 	triggers   []trigger
 	joined     int
@@ -43,6 +44,7 @@ func (r *run) Fields(c *store.Codec) {
 	store.Int(c, 7, &r.joined)
 	store.Int(c, 8, &r.finishedAt)
 	store.String(c, 9, &r.brief)
+	store.Strings(c, 10, &r.reach)
 }
 
 type trigger tasks.Origin
@@ -96,8 +98,15 @@ func keyOf(agent string, id uint64) store.Key { return store.K().Str(agent).Uint
 
 func targetKey(agent, target string) store.Key { return store.K().Str(agent).Str(target) }
 
+// join passes over the runs that could read other tables: they found other things.
 func join(tx *store.Tx, c *ops.Call, in *contracts.JoinRun) (*receipt, error) {
-	last := newest(tx, &c.Caller, c.Caller.Account, in.Target)
+	var last *run
+	for r := range visible(tx, &c.Caller, c.Caller.Account, in.Target, 0) {
+		if slices.Equal(r.reach, contracts.Reach(c.Caller.AllowedTypes)) {
+			last = r
+			break
+		}
+	}
 	if last == nil {
 		return &receipt{}, nil
 	}
@@ -122,6 +131,7 @@ func keep(tx *store.Tx, c *ops.Call, in *contracts.KeepRun) (*receipt, error) {
 	var r *run
 	if in.ID == 0 {
 		r = open(tx, c.Caller.Account, in.Target, trigger(tasks.OriginOf(tx, c.Caller.Under.Task)))
+		r.reach = contracts.Reach(c.Caller.AllowedTypes)
 	} else if r, err = find(tx, &c.Caller, c.Caller.Account, &contracts.GetRun{ID: in.ID}); err != nil {
 		return nil, err
 	}
