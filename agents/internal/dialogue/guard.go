@@ -16,7 +16,7 @@ const wordings = 2
 func (t *turn) guard(ctx context.Context) (err error) {
 	plan, result := t.reading.Plan, t.result
 	t.answer.Answer, err = help(ctx, t.Agent, unitWording, func(context.Context) (string, error) { return wording.Sentence(plan, result), nil })
-	if t.answer.WordedBy = contracts.ByTemplate; err != nil || t.modelless || t.query.Plan != nil || t.job.Request.Probes() {
+	if t.answer.WordedBy = contracts.ByTemplate; err != nil || t.modelless || t.query.Plan != nil {
 		return err
 	}
 	ctx, stop := within(ctx, toDoWithout)
