@@ -188,6 +188,8 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	s.addVersion("t", []byte("17"))
 	s.sendFile("t", []byte("18"))
 
+	s.pinEvaluations(do)
+
 	// A command with no allowance leaves its cascade in the state.
 	s.withNoAllowance("task.cancel")
 	do("ann", "task.cancel", `{"request_id": "gone"}`)

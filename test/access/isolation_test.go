@@ -67,6 +67,7 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	n.upload = n.shared.upload("x", "a,"+mark+"\n1,2\n3,4\n")
 	n.shared.upload(mark, smallTable)
 	do("investigation.start", `{"term": %q}`, mark)
+	n.shared.evaluate("x", "how many rows has "+mark)
 	admin.signBothWays(mark + "-cheat")
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
 	admin.do("token.create", `{"account": %q}`, n.agent.name)
@@ -81,7 +82,8 @@ var reads = map[string]string{
 	"knowledge.get": `{"key": "x"}`, "knowledge.history": `{"key": "x"}`, "knowledge.search": `{"query": "x"}`, "conflict.get": `{"id": "$conflict"}`,
 	"question.get": `{"request_id": "asked"}`, "evidence.get": `{"request_id": "asked"}`,
 	"table.get": `{"name": "x"}`, "table.get_chunk": `{"name": "x", "upload": "$upload"}`, "table.get_upload": `{"name": "x", "upload": "$upload"}`,
-	"task.biddable": `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`,
+	"question_set.get": `{"name": "x"}`,
+	"task.biddable":    `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`,
 	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 

@@ -105,6 +105,15 @@ var statuses = map[string]struct{ want, input string }{
 	"question.ask":             {"404 200 200 200 200 404 401", `{"text": "how many?", "wait": 0}`},
 	"question.get":             {"404 200 200 200 200 404 401", `{"request_id": "$question"}`},
 	"question.replay":          {"404 200 200 200 200 404 401", `{"request_id": "$question", "wait": 0}`},
+	"question_set.confirm":     {"404 200 200 403 403 404 401", `{"name": "$set", "wait": 0}`},
+	"question_set.delete":      {"404 200 200 403 403 404 401", `{"name": "$set"}`},
+	"question_set.get":         {"404 200 200 403 200 404 401", `{"name": "$set"}`},
+	"question_set.list":        {"404 200 200 403 200 404 401", ``},
+	"question_set.put":         {"404 200 200 403 403 404 401", `{"name": "set", "questions": [{"text": "how many?"}]}`},
+	"evaluation.get":           {"404 200 200 403 200 404 401", `{"target": "$evaluated"}`},
+	"evaluation.list":          {"404 200 200 403 200 404 401", ``},
+	"evaluation.run":           {"404 200 200 403 403 404 401", `{"wait": 0}`},
+	"suggestion.list":          {"404 200 200 200 200 404 401", ``},
 	"reputation.list":          {"404 200 200 403 200 404 401", ``},
 	"role.assign":              {"404 200 403 403 403 404 401", `{"account": "$person", "role": "reader"}`},
 	"role.list":                {"404 200 200 200 200 404 401", ``},
@@ -232,6 +241,14 @@ func (c *cast) makeAsOwner(word, name string) string {
 	case "$investigation":
 		c.owner.do("investigation.start", `{"term": "revenue"}`)
 		return "1"
+	case "$set":
+		c.owner.do("question_set.put", `{"name": "set", "questions": [{"text": "how many?"}]}`)
+		return "set"
+	case "$evaluated":
+		if c.owner.try("question_set.get", `{"name": "evaluated"}`).status != http.StatusOK {
+			c.owner.evaluate("evaluated", "how many?")
+		}
+		return "evaluated"
 	case "$version":
 		return c.owner.upload("t", smallTable)
 	case "$digest":

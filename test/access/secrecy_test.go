@@ -49,6 +49,7 @@ func plant(owner, limited user) (names []string) {
 		owner.do("feedback.submit", `{"request_id": %q, "verdict": "wrong", "exclude_rows": [2], "restore_rows": [1]}`, asked.Result.RequestID)
 		owner.do("evidence.confirm", `{"request_id": %q, "row": 3}`, asked.Result.RequestID)
 	}
+	owner.evaluate("all", "total okapi by quokka")
 	names = []string{"zebra", "tapir", "orders", "all", owner.do("knowledge.assert", `{"key": %q, "value": "narwhal"}`, contracts.TableKey("zebra")).Conflict.ID}
 
 	var listed struct {

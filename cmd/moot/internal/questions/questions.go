@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/moot/moot/contracts"
@@ -76,22 +77,33 @@ func fromJSON(text []byte) (all []contracts.SetQuestion, _ error) {
 	return all, nil
 }
 
+// fromTable lets a row end early, as it does when people type the file.
 func fromTable(text []byte) (all []contracts.SetQuestion, _ error) {
-	rows, err := tabular.NewReader(bytes.NewReader(text), tabular.Options{Format: tabular.CSV})
+	rows, err := tabular.NewScanner(bytes.NewReader(text), "")
 	if err != nil {
 		return nil, err
 	}
+	if _, err := rows.Split(0, 1); err != nil {
+		return nil, err
+	}
+	var columns []string
 	for {
-		row, err := rows.Next()
-		if errors.Is(err, io.EOF) {
+		line, cells, err := rows.Next()
+		switch {
+		case errors.Is(err, io.EOF):
 			return all, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, err
+		case columns == nil:
+			columns = slices.Clone(cells)
+			continue
+		case len(cells) > len(columns):
+			return nil, fmt.Errorf("line %d has more cells than the header: put a cell with a separator in quotation marks", line)
 		}
 		var q contracts.SetQuestion
-		for i, name := range rows.Columns() {
-			if err := fill(&q, strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(row.Cells[i])); err != nil {
-				return nil, fmt.Errorf("line %d: %w", row.Line, err)
+		for i, cell := range cells {
+			if err := fill(&q, strings.ToLower(strings.TrimSpace(columns[i])), strings.TrimSpace(cell)); err != nil {
+				return nil, fmt.Errorf("line %d: %w", line, err)
 			}
 		}
 		all = append(all, q)
@@ -105,7 +117,9 @@ func fill(q *contracts.SetQuestion, column, cell string) error {
 	case "table":
 		q.Table = cell
 	case "expected", "answer", "expected answer", "expected_answer":
-		if q.Expected = json.RawMessage(cell); cell != "" && !json.Valid(q.Expected) {
+		if json.Valid([]byte(cell)) {
+			q.Expected = json.RawMessage(cell)
+		} else if cell != "" {
 			q.Expected, _ = json.Marshal(cell) // any text fits
 		}
 	case "decline":

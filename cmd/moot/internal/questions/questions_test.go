@@ -10,6 +10,7 @@ func TestFilesAreReadAsPeopleSaveThem(t *testing.T) {
 	for file, want := range map[string]string{
 		"Question;Expected;Decline\r\nhow many?;42;\r\nwho, then?;Zo\xeb;\r\nwhy?;;yes\r\n": `[{"text":"how many?","expected":42},{"text":"who, then?","expected":"Zoë"},{"text":"why?","decline":true}]`,
 		"id\ttext\texpected\n1\twhich?\t[1, 2]\n2\twhen?\t\n":                               `[{"text":"which?","expected":[1,2]},{"text":"when?"}]`,
+		"sep=;\nquestion;expected\nwho?\nhow many?;3":                                       `[{"text":"who?"},{"text":"how many?","expected":3}]`,
 		"# basics\r\nhow many, in all?\r\n\r\nwho?":                                         `[{"text":"how many, in all?"},{"text":"who?"}]`,
 		`["who?", {"question": "how many?", "expected": 1.50}]`:                             `[{"text":"who?"},{"text":"how many?","expected":1.50}]`,
 		"{\"text\": \"a\"}\n{\"text\": \"b\"}\n":                                            `[{"text":"a"},{"text":"b"}]`,
