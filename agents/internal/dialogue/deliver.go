@@ -55,7 +55,7 @@ func (t *turn) record(ctx context.Context) error {
 		said.Slots = &interpreter.Slots{Table: said.Slots.Table, Turns: said.Slots.Turns}
 	}
 	isNew := t.thread.version == 0
-	if t.query.Plan != nil || request.Probes() || isNew && said.Unanswered {
+	if t.query.Plan != nil || isNew && said.Unanswered {
 		return nil
 	}
 	if err := t.thread.record(ctx, c, said, now); err != nil {

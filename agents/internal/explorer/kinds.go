@@ -39,7 +39,7 @@ func (m *muse) trends(ctx context.Context, when contracts.ColumnProfile, measure
 	}
 	try(apply(contracts.OpCount), []string{"How many %s are there per %s?", "How many rows are there in %s per %s?"})
 	for _, c := range measures {
-		try(apply(contracts.OpMean, column(c.Name)), []string{"What is the average %[3]s of %[1]s per %[2]s?"}, c.Name)
+		try(apply(contracts.OpMean, column(c.Name)), []string{"What is the average %[3]s in %[1]s per %[2]s?"}, c.Name)
 	}
 }
 
@@ -48,7 +48,7 @@ func (m *muse) outliers(ctx context.Context, labels, measures []contracts.Column
 		for _, label := range labels {
 			m.weigh(ctx, idea{
 				kind: contracts.SuggestOutlier, plan: m.grouped(column(label.Name), apply(contracts.OpMean, column(c.Name))), measure: byDistance,
-				wordings: []string{say("What is the average %s of %s by %s?", c.Name, m.table.Name, label.Name)},
+				wordings: []string{say("What is the average %s in %s by %s?", c.Name, m.table.Name, label.Name)},
 			}, farthest)
 		}
 		median, _ := m.numbers(ctx, m.plan(apply(contracts.OpMedian, column(c.Name))))
@@ -58,7 +58,7 @@ func (m *muse) outliers(ctx context.Context, labels, measures []contracts.Column
 		// The largest of many values is always far out, so it counts only from three times the median.
 		m.weigh(ctx, idea{
 			kind: contracts.SuggestOutlier, plan: m.plan(apply(contracts.OpMedian, column(c.Name)), apply(contracts.OpMax, column(c.Name))), measure: byDistance,
-			wordings: []string{say("What are the median and the maximum %s of %s?", c.Name, m.table.Name)},
+			wordings: []string{say("What are the median and the maximum %s in %s?", c.Name, m.table.Name)},
 		}, func(highest []float64) float64 {
 			if highest[0] < 3*math.Abs(median[0]) {
 				return 0
@@ -109,7 +109,7 @@ func (m *muse) concepts(ctx context.Context, asked []string) {
 		if len(lowest) > 0 && len(highest) > 0 {
 			m.weigh(ctx, idea{
 				kind: contracts.SuggestConcept, plan: m.plan(apply(contracts.OpSum, c.Value)), measure: bySpread,
-				wordings: []string{say("What is the total %s of %s?", c.Names[0], m.table.Name)},
+				wordings: []string{say("What is the total %s in %s?", c.Names[0], m.table.Name)},
 			}, func([]float64) float64 { return distance(lowest[0], highest[0]) })
 		}
 	}

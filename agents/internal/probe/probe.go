@@ -3,6 +3,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -10,9 +11,6 @@ import (
 	"github.com/moot/moot/agents/internal/runs"
 	"github.com/moot/moot/contracts"
 )
-
-// Ambiguous is the reason of a question for which A0 opened a choice.
-const Ambiguous = "ambiguous"
 
 // Reply is what became of a question.
 type Reply struct {
@@ -35,26 +33,14 @@ func Ask(ctx context.Context, job *agents.Job, basis string, query contracts.Que
 	}
 	for {
 		got, err := job.Client().QuestionGet(ctx, contracts.GetQuestion{RequestID: reply.RequestID, Wait: contracts.Duration(contracts.MaxWait)})
-		switch {
-		case err != nil:
+		if err != nil {
 			return reply, err
-		case got.State == contracts.TaskWaiting: // nobody is there to choose
-			reply.Reason = Ambiguous
-			_, err := job.Client().TaskCancel(ctx, contracts.CancelTask{RequestID: reply.RequestID, Reason: Ambiguous})
-			return reply, err
-		case got.State.Finished():
-			reply.read(got.Result)
-			return reply, nil
 		}
-	}
-}
-
-// read counts a whole answer as one, also if a model failed on the way to it.
-func (r *Reply) read(result contracts.Result) {
-	readable := json.Unmarshal(result.ResultPayload, &r.QueryAnswer) == nil
-	if !readable || result.ResultStatus != contracts.ResultOK && (result.Reason != contracts.ReasonHelperFailed || len(r.Columns) == 0) {
-		if r.Reason = result.Reason; r.Reason == "" {
-			r.Reason = string(contracts.ResultFailed)
+		if got.State.Finished() {
+			if json.Unmarshal(got.Result.ResultPayload, &reply.QueryAnswer) != nil || got.Result.ResultStatus != contracts.ResultOK {
+				reply.Reason = cmp.Or(got.Result.Reason, string(contracts.ResultFailed))
+			}
+			return reply, nil
 		}
 	}
 }

@@ -83,7 +83,11 @@ func fromTable(text []byte) (all []contracts.SetQuestion, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := rows.Split(0, 1); err != nil {
+	separator := byte(tabular.NoSeparator)
+	if i := bytes.IndexAny(text, ",;\t|\n"); i >= 0 {
+		separator = text[i]
+	}
+	if _, err := rows.Split(separator, 1); err != nil {
 		return nil, err
 	}
 	var columns []string
