@@ -79,7 +79,7 @@ func setsFor(ctx context.Context, job *agents.Job) ([]contracts.QuestionSet, err
 		return nil, err
 	}
 	if name == "" {
-		sets, err := Confirmed(ctx, job.Client())
+		sets, err := confirmed(ctx, job.Client())
 		if err == nil && len(sets) == 0 && asked(job.Request.RequestType) {
 			err = contracts.ErrNotFound.Errorf(`there is no confirmed question set: store one with "moot question-set put", and then "moot question-set confirm" it`)
 		}
@@ -113,8 +113,8 @@ func nameIn(request contracts.Request) (string, error) {
 	return cmp.Or(in.Name, in.QuestionSet, in.Target), nil
 }
 
-// Confirmed gives the confirmed sets that a client may know of, with their questions.
-func Confirmed(ctx context.Context, c *client.Client) (sets []contracts.QuestionSet, _ error) {
+// confirmed gives the confirmed sets that a client may know of, with their questions.
+func confirmed(ctx context.Context, c *client.Client) (sets []contracts.QuestionSet, _ error) {
 	page, err := c.QuestionSetList(ctx, contracts.ListQuestionSets{Limit: contracts.MaxQuestionSets})
 	if err != nil {
 		return nil, err
