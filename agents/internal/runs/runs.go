@@ -63,14 +63,8 @@ func Once[T any](ctx context.Context, job *agents.Job, target, basis string, wor
 // OnceWhile is [Once] for an agent that knows whether the last run still holds,
 // and so serves also a job that came after it had ended.
 func OnceWhile[T any](ctx context.Context, job *agents.Job, target, basis string, holds bool, work func(last *Kept[T]) (Record[T], error)) (*Kept[T], error) {
-	// What a task may read is part of what it finds.
-	basis = Digest(append([]string{basis}, job.Authorization.AllowedTypes...))
-	found, err := client.Do(ctx, job.Client(), contracts.RunJoin, contracts.JoinRun{Target: target, Basis: basis, Late: holds})
 	basis = Digest(basis)
-	kind := job.Request.RequestType
-	found, err := client.Do(ctx, job.Client(), contracts.RunJoin, contracts.JoinRun{
-		Target: target, Basis: basis, Late: kind == contracts.EventDataUpdated.Name() || kind == contracts.EventKnowledgeChanged.Name(),
-	})
+	found, err := client.Do(ctx, job.Client(), contracts.RunJoin, contracts.JoinRun{Target: target, Basis: basis, Late: holds})
 	if err != nil {
 		return nil, err
 	}
