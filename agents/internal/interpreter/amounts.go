@@ -78,7 +78,9 @@ func (p *parser) totalled(c *comparison, left measure) measure {
 	}))
 	if !left.implied || aggregated(left.value) || !left.of.additive() || left.of.table != p.base || c.operand.kind != isNumber || p.frame.single ||
 		head == c.subject || head.kind != isTerm || head.after("by") || head.likely(term.quantity) || head.verbal() ||
-		slices.ContainsFunc(p.items, func(it *item) bool { return it.kind == isRows || it != head && it.likely(p.identifies) }) {
+		slices.ContainsFunc(p.items, func(it *item) bool {
+			return it.kind == isRows || it != head && it != c.subject && (it.likely(p.identifies) || it.likely(p.namesRows))
+		}) {
 		return left
 	}
 	subject, t := head.terms[0], *left.of
@@ -94,6 +96,17 @@ func (p *parser) totalled(c *comparison, left measure) measure {
 	}
 	p.note("The values of %s are added up for each %s.", t.name, subject.name)
 	return p.aggregate(contracts.OpSum, t)
+}
+
+// amount finds the one column that says how much money a row stands for.
+func (s *scope) amount() (term, bool) {
+	columns := s.own(func(t term) bool {
+		return t.quantity() && t.called("amount revenue sales total") && !t.called(english.Rates+" tax discount tip units quantity")
+	})
+	if len(columns) != 1 {
+		return term{}, false
+	}
+	return columns[0], true
 }
 
 // period finds the column of years in a table that has a row for each thing in each year.
@@ -150,6 +163,9 @@ func (p *parser) numberFor(it *item, t term) expression {
 	if currency, ok := p.currency(); ok && english.Dimension(n.Unit) == "money" {
 		p.decline("The rows are in several currencies. Give %q as a bare number, and name a value of %s.", it.text, currency.name)
 	}
+	if n.Unit != "" && profile.Numbered && mixesUnits(t) {
+		p.decline("The cells of %s are in different units, so I cannot compare them with %q.", t.name, it.text)
+	}
 	size, _ := strconv.ParseFloat(n.Value, 64)
 	fractions := unit != "%" && t.column != nil && profile.Max <= 1 && profile.Min >= -1
 	switch converted, ok := english.Convert(n.Value, n.Unit, unit); {
@@ -178,4 +194,15 @@ func (p *parser) numberFor(it *item, t term) expression {
 		p.refuse(it)
 	}
 	return constant(contracts.OpNumber, n.Value)
+}
+
+// mixesUnits reports whether the cells of a column of text put different units after their first numbers.
+func mixesUnits(t term) bool {
+	var units []string
+	for _, text := range t.column.Texts[:min(len(t.column.Texts), trialRows)] {
+		if words := english.Tokens(text); len(words) > 1 {
+			units = appendNew(units, english.UnitOf(words[1].Word))
+		}
+	}
+	return len(units) > 1
 }

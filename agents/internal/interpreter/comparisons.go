@@ -169,7 +169,11 @@ func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *me
 	switch {
 	case last != nil && c.word.joined() && (dimension != "time" || last.of != nil && last.of.timed()), last != nil && c.word.after("but"):
 		return *last
-	case dated && !c.word.says("above below") && english.Among("."+dimension, ". .time .age"):
+	case c.operand.likely(term.quantity) && len(p.actuals(c.operand.terms[0])) == 1:
+		t := p.use(p.actuals(c.operand.terms[0])[0])
+		p.note("I compared the column %s with %q.", t.name, c.operand.text)
+		return plain(t)
+	case dated && !c.word.says("above below over under") && (dimension != "" || !c.word.is(english.More) && p.nearYears(d)) && english.Among("."+dimension, ". .time .age"):
 		if dimension == "age" {
 			c.op = mirrored(c.op)
 		}
@@ -190,12 +194,33 @@ func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *me
 		}
 	case dimension == "" && c.operand.kind == isNumber && len(p.ownCalled("age")) == 1 && c.word.says("over under") && p.items.at(slices.Index(p.items, c.word)-1).kind != isTerm:
 		dimension = "age"
+	case dimension == "" && c.operand.kind == isNumber && (c.word.is(english.Compare) && p.items.at(slices.Index(p.items, c.word)-1).kind == isRows || c.word.after("gave")):
+		if amount, ok := p.amount(); ok {
+			p.note("I took %q to be about the column %s.", c.word.text, amount.name)
+			return plain(p.use(amount))
+		}
 	}
 	t, inverse := p.dimension(c.word, dimension)
 	if inverse && (c.operand.kind != isNumber || !t.timed()) && c.word.is(english.More) {
 		c.op = mirrored(c.op)
 	}
 	return plain(t)
+}
+
+// actuals gives the columns that are held against a limit or a target: "over budget".
+func (p *parser) actuals(limit term) []term {
+	return p.own(func(t term) bool {
+		return t.quantity() && !t.is(limit) && (limit.called("budget") && t.called("actual spend") || limit.called("reorder") && t.called("stock hand") ||
+			limit.called("target quota") && t.called("actual sales revenue"))
+	})
+}
+
+// nearYears tells the years of "between 1990 and 2000" from the amounts of "between 1000 and 2000".
+func (p *parser) nearYears(d english.Date) bool {
+	return d.Month != 0 || d.Years != 0 || d.Weekdays != nil || slices.ContainsFunc(p.columns, func(t term) bool {
+		first, last := yearsOf(t)
+		return t.timed() && d.Year > first-60 && d.Year < last+60
+	})
 }
 
 // inverts reports whether more of an adjective is a lower value of a term, as a higher rank and a faster time are.

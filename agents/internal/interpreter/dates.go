@@ -29,6 +29,8 @@ func (p *parser) timeColumn(it *item, years bool) term {
 	case nearest == nil && state.kind != nothing && p.items.find(english.Not) < 0:
 		p.clock = new(p.use(keep(state.terms, term.dated)[0]))
 		p.note("I took %q to be about the column %s.", it.text, p.clock.name)
+	case nearest == nil && p.items.at(at-1).states() && len(p.own(wanted)) > 1 && it.close("in on during") && it.kind != isKeyword:
+		p.clock = new(p.use(p.chooseTerm(p.items[at-1].text, p.own(wanted))))
 	case nearest != nil:
 		p.clock = new(p.pick(nearest, wanted))
 		nearest.word.Role = english.Verb
@@ -36,6 +38,11 @@ func (p *parser) timeColumn(it *item, years bool) term {
 		p.clock = new(p.mainTimeColumn(it, wanted))
 	}
 	return *p.clock
+}
+
+// states reports whether the item is a verb that names a yes or a value, and may have a date of its own: "churned in 2024".
+func (it *item) states() bool {
+	return it.kind == isCondition && len(it.tokens) == 1 && english.VerbForm(it.tokens[0].Word) && it.condition.clock == nil
 }
 
 func (p *parser) mainTimeColumn(it *item, wanted func(term) bool) term {

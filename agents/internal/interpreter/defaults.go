@@ -109,6 +109,10 @@ func (p *parser) usualAggregate(t term, sums bool) measure {
 	case sums || t.additive():
 		return p.aggregate(contracts.OpSum, t)
 	}
+	if !t.called(english.Rates+" "+english.Traits) && t.unit() != "%" && !aggregated(t.value) &&
+		p.doubt("aggregate of "+t.name, fmt.Sprintf("Do you want the total or the average of %s?", t.name), "the average", "the total") == 1 {
+		return p.aggregate(contracts.OpSum, t)
+	}
 	p.note("The question names no aggregate for %s, so I took the average.", t.name)
 	return p.aggregate(contracts.OpMean, t)
 }
@@ -137,11 +141,16 @@ func (p *parser) fillAverageOfGroups(f *frame) {
 func (p *parser) fillRanking(f *frame) {
 	r := *f.rank
 	f.rank = &r
+	amount, known := p.amount()
 	switch {
 	case r.by == nil && len(f.measures) > 0 && len(f.groups)+len(f.shown) > 0 && r.word.word.Dimension != "name":
 		r.by = &f.measures[0]
 	case r.by == nil && len(f.shown)+len(f.groups) > 0 && (r.word.is(english.Sort, english.Direction, english.Edge) || f.shown[0].quantity()):
 		r.by, r.single = new(plain(slices.Concat(f.shown, f.groups)[0])), true
+	case r.by == nil && known && r.word.is(english.Top) && len(f.shown) == 1 && len(f.groups) == 0:
+		if r.by = new(plain(p.use(amount))); !f.listsRows && p.doubt(r.word.text+" "+f.shown[0].name, "What is the ranking by?", amount.name, "the number of rows") == 1 {
+			r.by = new(countRows())
+		}
 	case r.by == nil:
 		p.decline("Say what %q goes by, as in \"top 5 by\" and a column.", r.word.text)
 	}
@@ -164,6 +173,10 @@ func (p *parser) fillRanking(f *frame) {
 	case subject.is(label) && !t.additive(), t.profile().Numbered:
 	case r.word.word.Dimension == "age" && subject.called(english.People) && !subject.is(label):
 		p.decline("The column %s is about each row, and not about its %s.", t.name, subject.name)
+	case r.word.word.Dimension == "price" && t.additive():
+		if p.doubt(r.word.text+" "+t.name, how, "the average", "a single row") == 0 {
+			r.by = new(p.aggregate(contracts.OpMean, t))
+		}
 	case t.called("salary wage pay") && r.most && !subject.is(label) && p.doubt(r.word.text+" "+t.name, how, "the total", "the average") == 1:
 		r.by = new(p.aggregate(contracts.OpMean, t))
 	case t.additive() && (r.most || t.called(english.Amounts) || p.base.Rows() > 100), r.most && !r.word.is(english.Top) && !t.called(english.Rates+" price per") && !(yearly && t.endsIn(english.Levels)):

@@ -73,6 +73,13 @@ func (p *parser) refuseTrivialCounts(f frame) {
 			p.decline("Each %s stands in one row, so I cannot tell what %q counts. Name a column of numbers.", f.shown[0].name, r.word.text)
 		}
 	}
+	for _, m := range f.measures {
+		if m.value.Op == contracts.OpCountDistinct && slices.ContainsFunc(f.filters, func(c condition) bool {
+			return c.rows > 1 && !c.several && !c.loose && c.on.is(*m.of) && c.test.Op == contracts.OpEqual
+		}) {
+			p.decline("There is only one such value of %s. Ask how many rows have it.", m.of.name)
+		}
+	}
 	label, _ := p.label(p.base)
 	named := slices.ContainsFunc(f.filters, func(c condition) bool { return c.rows == 1 && c.on.is(label) && label.profile().Unique() })
 	if noun := f.counted; named && noun != nil && len(f.measures) == 1 && counts(f.measures[0]) && (noun.guessed || noun.kind == isTerm && !noun.terms[0].is(label)) {
@@ -82,10 +89,18 @@ func (p *parser) refuseTrivialCounts(f frame) {
 
 // refuseEmpty declines a plan that finds nothing after something was assumed, since the assumption is then the likelier cause.
 func (p *parser) refuseEmpty(plan *contracts.QueryPlan) {
-	if len(p.notes) == 0 || plan.Where == nil || p.base.Rows() > trialRows {
+	if plan.Where == nil || p.base.Rows() > trialRows {
 		return
 	}
-	if result, err := calculator.Run(context.Background(), p.catalog, plan); err == nil && (len(result.Rows) == 0 || result.Matched == 0 && p.cost >= 0.5) {
+	distinct := plan.Select[0].Value.Op == contracts.OpCountDistinct
+	if len(p.notes) == 0 && !distinct {
+		return
+	}
+	switch result, err := calculator.Run(context.Background(), p.catalog, plan); {
+	case err != nil:
+	case len(p.notes) > 0 && (len(result.Rows) == 0 || result.Matched == 0 && p.cost >= 0.5):
 		p.decline("No row fits the question as I read it. %s", p.notes[0])
+	case distinct && result.Matched > 0 && len(result.Rows) == 1 && result.Rows[0][0].Text == "0":
+		p.decline("The rows that fit the question have no value in the column that it counts.")
 	}
 }

@@ -93,7 +93,9 @@ func (p *parser) readLooseAggregate() {
 	if i < 0 {
 		return
 	}
-	word, f := p.items[i], &p.frame
+	word, next, f := p.items[i], p.items.at(i+1), &p.frame
+	amount, known := p.amount()
+	known = known && (next.kind != isCondition || len(next.lead) > 0 || english.StemAmong(english.Stem(next.text), english.Sums))
 	at := slices.IndexFunc(p.items, func(it *item) bool { return it.kind == isMeasure && it.measure.implied || it.likely(term.quantity) })
 	switch it := p.items.at(at); {
 	case it.kind == isTerm:
@@ -102,7 +104,12 @@ func (p *parser) readLooseAggregate() {
 		it.measure = p.aggregate(word.word.Op, *it.measure.of)
 	case f.rank != nil && f.rank.by != nil && f.rank.by.implied:
 		f.rank.by = new(p.aggregate(word.word.Op, *f.rank.by.of))
-	case word.word.Op == contracts.OpSum && (p.items.has(isMeasure) || f.rank != nil || slices.ContainsFunc(p.items, func(it *item) bool { return aggregated(it.condition.test) })):
+	case word.word.Op == contracts.OpSum && (p.items.has(isMeasure) || f.rank != nil && !f.rank.single || slices.ContainsFunc(p.items, func(it *item) bool { return aggregated(it.condition.test) })):
+	case known && !p.items.has(isMeasure) && !f.refers && (word.word.Op == contracts.OpSum || next.kind == isRows && !next.plural() && len(next.lead) == 0) && (f.rank == nil || f.rank.limit > 1):
+		// "The total for March", "the average invoice"
+		p.note("I took %q to be about the column %s.", word.text, amount.name)
+		word.kind, word.measure = isMeasure, p.aggregate(word.word.Op, p.use(amount))
+		return
 	default:
 		f.pending = word
 	}
@@ -133,6 +140,8 @@ func (p *parser) readLooseTerm(i int) bool {
 	case it.can(used), it.likely(func(t term) bool { return t.identity != nil }):
 	case it.verbal() && it.likely(func(t term) bool { return t.dated() && t.profile().Filled*5 < t.table.Rows()*4 }):
 		f.filters = append(f.filters, has(p.pick(it, term.dated)))
+	case it.verbal() && it.likely(term.quantity) && it.follows("is are was were") && i == len(p.items)-1 && f.rank == nil && !sparse, it.says("complete completed") && it.likely(term.quantity) && it.terms[0].unit() == "%":
+		return false
 	case it.follows("to") && it.likely(term.dated) && slices.ContainsFunc(f.filters, func(c condition) bool { return english.Dimension(c.on.unit()) == "duration" }):
 	case it.verbal() && (p.items.at(i+1).kind == isCondition || it.word.Role == english.Verb || f.rank != nil) && !it.says("won win lost"):
 	case sparse && (it.verb || it.after("with") || it.verbal()):

@@ -44,13 +44,18 @@ func newHeader(name string, t term) header {
 	main, _, _ := strings.Cut(strings.ReplaceAll(name, "[", "("), "(")
 	needed := len(english.NameTokens(main))
 	for i, w := range english.NameTokens(name) {
-		unit := i > 0 && english.UnitOf(w.Word) != "" && !english.Among(w.Word, "year years month day week")
+		unit := i > 0 && english.UnitOf(w.Word) != "" && !english.Among(w.Word, "year years month day week") && (w.Word != "min" || inMinutes(name))
 		if w.Sign && !english.Among(w.Word, "% #") {
 			continue
 		}
 		h.words = append(h.words, headerWord{w, english.Expand(w), i >= needed && needed > 0 || unit || small(w.Word) && len(name) > 4})
 	}
 	return h
+}
+
+// inMinutes reports whether the "min" in a name is the unit, and no minimum.
+func inMinutes(name string) bool {
+	return strings.Contains(name, "(min") || term{name: name}.called("time duration delay length runtime wait")
 }
 
 func small(word string) bool { return english.Among(word, "of the in s is has and for to a") }
@@ -158,7 +163,7 @@ func (w headerWord) fit(tokens []english.Token) (float64, int) {
 		return 0.97, 1
 	case long == w.long && t.Word != "no" && t.Stem != w.Stem:
 		return 0.93, 1
-	case len(t.Stem) > 2 && (english.Root(t.Stem) == english.Root(w.Stem) || w.Stem == t.Stem+"ner" || w.Stem == t.Stem+"n"):
+	case len(t.Stem) > 2 && (english.Root(t.Stem) == english.Root(w.Stem) || w.Stem == t.Stem+"ner" || w.Stem == "owner" && t.Stem == "own" || w.Stem == t.Stem+"n"):
 		return 0.85, 1
 	case english.Synonyms(long, w.long):
 		return 0.8, 1

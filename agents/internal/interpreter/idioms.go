@@ -25,7 +25,13 @@ func (p *parser) readIdioms() {
 		case it.follows("a an") && p.isUnit(it) && !it.likely(term.quantity) && (it.after("than") || before.is(english.Compare)):
 			one := &item{kind: isNumber, number: &english.Number{Value: "1"}, text: "1", lead: it.lead[:len(it.lead)-1]}
 			p.items, it.lead = slices.Insert(p.items, i, one), nil
+		case it.is(english.OrMore) && len(it.tokens) == 2 && next.constant() && next.close("than"):
+			// In "under 10 or more than 50", the words start a comparison and do not end one.
+			it.word, it.lead = english.KeywordOf(it.tokens[1:]), append(it.lead, it.tokens[0].Word)
 		case it.kind != isUnknown:
+		case it.says("inclusive") && before.constant() && p.said("between to through"):
+			p.items.skip(i)
+			i--
 		case it.says("single individual") && (next.rows || next.kind == isRows || next.likely(p.identifies)) && len(next.lead) == 0:
 			if next.kind != isRows && (i > 1 || next.likely(p.identifies)) {
 				next.kind, next.guessed = isRows, false
@@ -85,13 +91,10 @@ func (p *parser) meansWorth(list items, i int) bool {
 // readWorth takes the value of a row to be its amount of money, if a column has that.
 func (p *parser) readWorth(i int) {
 	it, before := p.items[i], p.items.at(i-1)
-	amounts := p.own(func(t term) bool {
-		return t.quantity() && t.endsIn("amount revenue sales total") && !t.called("tax discount tip")
-	})
-	if len(amounts) == 0 || before.likely(term.quantity) && len(it.lead) == 0 {
+	t, ok := p.amount()
+	if !ok || before.likely(term.quantity) && len(it.lead) == 0 {
 		return
 	}
-	t := p.chooseTerm(it.text, amounts)
 	p.note("I took %q to mean the column %s.", it.text, t.name)
 	it.kind, it.terms, it.word = isTerm, p.termItem(t).terms, english.Keyword{}
 	if len(it.lead) == 0 && (before.kind == isRows || before.likely(p.identifies)) {

@@ -51,6 +51,8 @@ type item struct {
 type value struct {
 	cells.Match
 	in term
+	// also has the same words in further columns, any of which will do.
+	also []value
 }
 
 func (it *item) is(roles ...english.Role) bool {

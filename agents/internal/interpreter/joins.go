@@ -60,7 +60,7 @@ func (p *parser) way(l sheet.Link) sheet.Link {
 // ends gives the header words for the end of a journey that an item's lead points to.
 func (it *item) ends() string {
 	switch {
-	case it.after("from departed departing depart leaving"):
+	case it.after("from out departed departing depart leaving"):
 		return "origin from source departure pickup start sender"
 	case it.after("to into arrived arriving arrive landed"):
 		return "destination to target arrival dropoff end receiver recipient"

@@ -114,6 +114,8 @@ func (p *parser) readNegations() {
 				continue
 			}
 			p.items.merge(i, at, conditionItem(lacks(it.condition)))
+		case it.verbal() && it.likely(func(t term) bool { return t.column != nil && !t.quantity() && !t.sparse() }):
+			p.refuse(word, it) // every row has a value there, so that is not what is lacking
 		case it.kind == isTerm:
 			p.items.merge(i, at, conditionItem(lacks(has(p.pick(it, anyTerm)))))
 			if next := p.items.at(i + 1); next.kind == isTerm && next.after("or") {

@@ -60,7 +60,7 @@ func (p *parser) readAggregates() {
 				p.distribute(op, at+1)
 				p.items.remove(noun)
 			}
-		case op == contracts.OpSum && (noun.kind == isRows || noun.kind == isTerm) && noun.plural() && !p.items.hasQuantity():
+		case op == contracts.OpSum && (noun.kind == isRows || noun.kind == isTerm) && noun.plural() && !p.items.hasQuantity() && !it.says("sum"):
 			it.word = english.Keyword{Role: english.Count}
 		}
 	}

@@ -121,6 +121,10 @@ func (s *scope) tablesNamed(it *item) float64 {
 		case !inName && !alike, it.number != nil, it.word.Role != 0 && len(it.tokens) == 1 && english.Expand(last) != noun.Stem:
 		case table == s.base:
 			it.rows, it.guessed = true, !whole && !alike && english.Expand(last) != noun.Stem
+			if amount, ok := s.amount(); ok && english.StemAmong(last.Stem, english.Sums) && !slices.ContainsFunc(it.terms, term.quantity) {
+				amount.fit = 0.8
+				it.terms = slices.Insert(it.terms, 0, amount)
+			}
 			return 0.98
 		case whole || alike || english.Expand(last) == noun.Stem:
 			link := s.links[slices.Index(s.tables, table)-1]
@@ -162,7 +166,7 @@ func (s *scope) valuesNamed(tokens []english.Token, deep bool) []value {
 			continue
 		}
 		if m.Fit != cells.None && len(m.Texts) <= mostSpellings {
-			values = append(values, value{m, t})
+			values = append(values, value{Match: m, in: t})
 		}
 	}
 	slices.SortStableFunc(values, func(a, b value) int { return int(b.Fit) - int(a.Fit) })

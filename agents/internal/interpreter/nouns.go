@@ -44,6 +44,12 @@ func (p *parser) readQualifiers() {
 			p.items.skip(i)
 		case a.says("per") && len(b.tokens) == 1 && p.isUnitOfRate(i):
 			p.items.remove(a, b)
+		case a.is(english.Extreme) && len(b.lead) == 0 && len(b.terms) > 1 && b.terms[0].fit < named:
+			// The highest temperature is among the daily highs.
+			b.terms = narrowed(b.terms, func(t term) bool {
+				return !t.called(map[bool]string{true: "minimum low", false: "maximum high"}[a.word.High])
+			})
+			continue
 		case a.says("year") && a.is(english.Part) && b.year() && len(b.lead) == 0:
 			p.items.skip(i)
 		case b.says("year") && b.is(english.Part) && a.year() && len(b.lead) == 0:
@@ -319,7 +325,8 @@ func (p *parser) dimension(it *item, dimension string) (t term, inverse bool) {
 			return t, m.Inverse
 		}
 	}
-	if _, signs, _ := english.RowNoun(nounOf(p.base).Stem); dimension == "age" && it.is(english.Extreme) && !strings.Contains(signs, "gender") && len(p.ownCalled("sex gender")) == 0 {
+	if _, signs, _ := english.RowNoun(nounOf(p.base).Stem); dimension == "age" && it.is(english.Extreme) &&
+		(it.says("newest") || !strings.Contains(signs, "gender") && len(p.ownCalled("sex gender")) == 0) {
 		return p.timeColumn(it, true), true
 	}
 	p.refuse(it)

@@ -212,12 +212,18 @@ func (p *parser) pick(it *item, wanted func(term) bool) term {
 	t := p.chooseTerm(it.text, keep(terms, func(t term) bool { return t.fit > terms[0].fit-0.002 }))
 	if t.fit < named {
 		p.note("I took %q to mean the column %s.", it.text, t.name)
+		if it.says("people") {
+			p.cost++ // they are as likely to be the rows of another table
+		}
 	}
 	return p.use(t)
 }
 
 func (p *parser) chooseTerm(words string, terms []term) term {
-	var options []string
+	return terms[p.choose(words, fmt.Sprintf("Which column do you mean by %q?", words), p.optionsFor(terms))]
+}
+
+func (p *parser) optionsFor(terms []term) (options []string) {
 	for _, t := range terms {
 		if t.table == p.base {
 			options = append(options, t.name)
@@ -225,7 +231,7 @@ func (p *parser) chooseTerm(words string, terms []term) term {
 			options = append(options, t.table.Name+"."+t.name)
 		}
 	}
-	return terms[p.choose(words, fmt.Sprintf("Which column do you mean by %q?", words), options)]
+	return options
 }
 
 // use records that the plan rests on a term.

@@ -66,7 +66,7 @@ func (p *parser) listing(f frame) contracts.QueryPlan {
 	if r != nil && r.limit > 0 && len(f.groups) > 0 {
 		p.decline("I cannot rank within each %s. Ask for one at a time, or for the highest value by %[1]s.", f.groups[0].name)
 	}
-	shown := slices.Concat(f.groups, f.shown)
+	shown := p.withNames(slices.Concat(f.groups, f.shown), f)
 	for _, t := range shown {
 		plan.Select = append(plan.Select, contracts.PlanOutput{Name: t.name, Value: t.value})
 	}
@@ -84,6 +84,15 @@ func (p *parser) listing(f frame) contracts.QueryPlan {
 		plan.Distinct = true
 	}
 	return plan
+}
+
+// withNames shows people by their first and last names, where a code would stand for them.
+func (p *parser) withNames(shown []term, f frame) []term {
+	names := p.own(func(t term) bool { return t.endsIn("name") && t.called("first last") })
+	if label, ok := p.label(p.base); ok && len(names) == 2 && len(shown) > 0 && shown[0].is(label) && (f.listsRows || p.said("who")) && !p.said("id ids email") {
+		return slices.Concat(names, keep(shown[1:], func(t term) bool { return !slices.ContainsFunc(names, t.is) }))
+	}
+	return shown
 }
 
 // summary is a plan that gives aggregates.

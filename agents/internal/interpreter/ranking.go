@@ -256,7 +256,18 @@ func (p *parser) rankedElsewhere(r *ranking, fits func(term) bool) *item {
 			p.refuse(r.word, next)
 		}
 		if next := p.items.at(slices.Index(p.items, r.word) + 1); p.said(english.Payments) && (next.kind != isCondition || len(next.lead) > 0) {
-			p.decline("I find no column for what was spent or earned.")
+			amount, ok := p.amount()
+			if !ok {
+				p.decline("I find no column for what was spent or earned.")
+			}
+			p.note("%q goes by the column %s.", r.word.text, amount.name)
+			r.by = new(plain(p.use(amount)))
+			return nil
+		}
+		if amount, ok := p.amount(); ok && r.word.after("gave made sold contributed generated produced raised received") && r.word == p.items[len(p.items)-1] &&
+			p.doubt(r.word.text, "What is the ranking by?", amount.name, "the number of rows") == 0 {
+			r.by = new(plain(p.use(amount)))
+			return nil
 		}
 		p.cost += 0.5
 		r.by = new(countRows())

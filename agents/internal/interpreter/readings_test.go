@@ -109,6 +109,45 @@ func TestPeople(t *testing.T) {
 	})
 }
 
+func TestRowsThatStandForMoney(t *testing.T) {
+	check(t, alone("expenses", "Date,Employee,Amount,Approved\n2024-01-02,Ann,10,yes\n2024-01-03,Ann,20,no\n2024-02-01,Bob,90,yes"), map[string]string{
+		"total expenses":                            "120",
+		"average expense":                           "40",
+		"how many expenses over 15":                 "2",
+		"how many expenses were rejected":           "1",
+		"which employees have more than 1 expenses": "Ann",
+		"sum of the last 2 expenses":                "110",
+		"top 1 employees":                           asked,
+	})
+}
+
+func TestWordsThatAreAlsoUnitsOrVerbs(t *testing.T) {
+	check(t, alone("weather", "date,temp_max,temp_min,rain_mm\n2024-01-01,9,1,5\n2024-01-02,12,-3,6\n2024-02-01,7,2,8"), map[string]string{
+		"highest temperature": "12",
+		"lowest temperature":  "-3",
+		"average temperature": asked,
+		"wettest month":       "1,11",
+	})
+	check(t, alone("cars", "make,mpg,doors,torque\nAlfa,30,2,5\nAlfa,20,4,6\nBeta,45,4,7"), map[string]string{
+		"how many makes":              "2",
+		"which make has the best mpg": "Beta,45",
+		"torque by make":              asked,
+		"how many cars have mpg under 25 or more than 40": "2",
+	})
+}
+
+func TestLimitsAndNames(t *testing.T) {
+	check(t, alone("projects", "Project,Budget,Actual Cost,Start,% Complete\nOak,10,12,2024-01-01,100%\nElm,20,15,2024-02-01,0%\nAsh,5,9,2024-03-01,50%"), map[string]string{
+		"which projects are over budget":    "Oak;Ash",
+		"how many projects are complete":    declined,
+		"how many projects are not started": declined,
+	})
+	check(t, alone("members", "member_id,first_name,last_name,amount,joined\n1,Ann,Lee,1500,2020-01-01\n2,Ann,Roe,20,2021-01-01\n3,Bob,Lee,30,2022-01-01\n4,Bob,Roe,40,2023-01-01"), map[string]string{
+		"who has the highest amount":           "Ann,Lee,1500",
+		"how many members gave more than 1000": "1",
+	})
+}
+
 func TestThingsWithARowForEachYear(t *testing.T) {
 	check(t, alone("countries", `country,continent,year,population,gdp_per_capita
 		Peru,America,2019,30,7

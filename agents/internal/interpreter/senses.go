@@ -132,6 +132,9 @@ func (p *parser) senseOf(list items, i int) kind {
 	case it.rows && (len(it.terms) == 0 || it.terms[0].fit < 0.78 || !it.guessed && !p.meansColumn(list, i)):
 		return isRows
 	case len(it.terms) > 0:
+		if t := it.terms[0]; it.word.Role == english.Verb && t.fit >= named && !t.ordered() && !t.flag() && !english.VerbForm(it.tokens[0].Word) {
+			it.word = english.Keyword{} // the make of a car
+		}
 		return isTerm
 	default:
 		return isUnknown
@@ -175,6 +178,12 @@ func (p *parser) meansColumn(list items, i int) bool {
 	if t.fit >= named && !t.numeric() && !list[i].plural() && !t.profile().Unique() {
 		return list.neighbour(i, -1).word.Role != english.Count
 	}
+	if before := list.at(i - 1); t.fit < named && (before.number != nil && before.number.Unit == "" && !before.number.Year() || before.says("fewest fewer") || list[0].says("list") || before.says("which")) {
+		return false
+	}
+	if t.fit < named && list.neighbour(i, -1).word.Role == english.Share && list.at(i+1).says("are were have had") && english.StemAmong(list[i].tokens[0].Stem, english.Sums) {
+		return false
+	}
 	return t.quantity() && (list.neighbour(i, -1).word.Role != english.Count || t.profile().Whole && t.fit >= named && !t.called(english.Amounts))
 }
 
@@ -207,6 +216,8 @@ func (p *parser) isValue(list items, i int) bool {
 		// In a long list of names, some name has any word in it: "horror movies" are not those with Horror in the title.
 		loose := len(it.tokens) == 1 && !marked && v.in.profile().Distinct > 100 && (title || v.in.called("notes comment description"))
 		loose = loose || len(it.tokens) == 1 && !marked && title && (it.plural() && v.Rows > 1 || v.Rows > 2 && list.at(i-1).says("the of"))
+		// A word of a header seldom means the cells that also have it.
+		loose = loose || len(it.tokens) == 1 && !marked && slices.ContainsFunc(p.columns, func(t term) bool { return t.called(it.tokens[0].Word) })
 		_, _, noun := english.RowNoun(it.tokens[0].Stem)
 		if before := list.at(i - 1); before.says("which what") || before.is(english.Edge, english.Next) && title || before.is(english.Count) && title && it.plural() {
 			noun = noun || !marked

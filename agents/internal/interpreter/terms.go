@@ -78,6 +78,7 @@ func (t term) yearly() bool {
 func (t term) quantity() bool {
 	p := t.profile()
 	serial := p.Whole && p.Falling == 0 && p.Distinct > 2 && t.endsIn("game week round episode match stage race pick day month quarter") && !english.Plural(t.name)
+	serial = serial || t.value.Op == contracts.OpMonth || t.value.Op == contracts.OpQuarter
 	return t.numeric() && !serial && !t.yearly() && !t.ranks() && (!t.endsIn(english.Codes) || english.Plural(t.name) && !t.endsIn("id"))
 }
 
@@ -111,7 +112,7 @@ func (t term) unit() string {
 	words := english.NameTokens(t.name)
 	for i := len(words) - 1; i >= 0; i-- {
 		// At the start, "min" is a minimum and "m" anything.
-		if unit := english.UnitOf(words[i].Word); unit != "" && (i > 0 || len(words[i].Word) > 3) && words[i].Text != "'s" {
+		if unit := english.UnitOf(words[i].Word); unit != "" && (i > 0 || len(words[i].Word) > 3) && words[i].Text != "'s" && (words[i].Word != "min" || inMinutes(t.name)) {
 			return unit
 		}
 	}

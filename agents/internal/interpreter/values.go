@@ -38,6 +38,9 @@ func (p *parser) readValues() {
 			}
 		}
 		it.kind, it.condition = isCondition, condition{test: oneOf(v.in.value, v.Texts), on: v.in, names: true, rows: v.Rows, text: it.text, loose: v.Fit == cells.Partial && len(v.Texts) > 1}
+		for _, other := range v.also {
+			it.condition.test, it.condition.names, it.condition.rows = apply(contracts.OpOr, it.condition.test, oneOf(other.in.value, other.Texts)), false, 0
+		}
 		p.readWay(it)
 		if before := p.items.at(i - 1); before.is(english.Compare) && before.word.Op == contracts.OpNotEqual {
 			before.word = english.Keyword{Role: english.Not}
@@ -117,7 +120,12 @@ func (p *parser) columnOfValue(i int) (value, *item) {
 	for k, v := range values {
 		terms[k] = v.in
 	}
-	return values[slices.IndexFunc(terms, p.chooseTerm(it.text, terms).is)], nil
+	options := append(p.optionsFor(terms), "any of them")
+	if at = p.choose(it.text, fmt.Sprintf("In which column do you mean %q?", it.text), options); at < len(values) {
+		return values[at], nil
+	}
+	values[0].also = values[1:]
+	return values[0], nil
 }
 
 // withLists asks whether a value is also meant where it stands among others, as Drama does in "Comedy, Drama".

@@ -41,13 +41,12 @@ type Match struct {
 // Find gives the cells that the tokens name whole, in all their spellings.
 func Find(c *sheet.Column, tokens []english.Token) Match {
 	p := Of(c)
-	p.keysOnce.Do(func() { p.indexKeys(c) })
 	key := english.Key(tokens)
-	exact := p.keys[key]
+	exact := p.withKey(c, key)
 	codes := slices.Clone(exact)
 	for _, alias := range english.Aliases(key) {
 		if alias != key && p.allows(c, alias) {
-			codes = append(codes, p.keys[alias]...)
+			codes = append(codes, p.withKey(c, alias)...)
 		}
 	}
 	if len(exact) > 0 {
@@ -151,17 +150,6 @@ func (p *Profile) match(c *sheet.Column, fit Fit, codes []uint32) Match {
 func (p *Profile) worded(c *sheet.Column, code int) bool {
 	return p.Counts[code] > 0 && len(c.Texts[code]) <= longest &&
 		(c.Cells[code] == sheet.Odd || c.Cells[code] == sheet.Typed && c.Type == contracts.ColumnText)
-}
-
-func (p *Profile) indexKeys(c *sheet.Column) {
-	p.keys = map[string][]uint32{}
-	for code, text := range c.Texts {
-		if p.worded(c, code) {
-			if key := english.Key(english.Tokens(text)); key != "" {
-				p.keys[key] = append(p.keys[key], uint32(code))
-			}
-		}
-	}
 }
 
 func (p *Profile) indexWords(c *sheet.Column) {

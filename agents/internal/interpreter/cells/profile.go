@@ -30,7 +30,7 @@ type Profile struct {
 	Yes, No []string
 
 	keysOnce  sync.Once
-	keys      map[string][]uint32
+	keys      []uint64 // sorted: the hash of a cell, and below it its code
 	wordsOnce sync.Once
 	stems     [][]string          // by code
 	postings  map[string][]uint32 // by stem

@@ -73,6 +73,8 @@ var synonyms = stemmedLines(`weight mass
 	minimum low
 	creat open
 	resolve close
+	due deadline
+	donate : amount
 	write : author writer
 	teach : teacher instructor
 	medal : total
@@ -113,7 +115,7 @@ type Measure struct {
 var Measures = map[string][]Measure{
 	"size":        {{Words: "size"}, {Words: "area sqft"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount revenue"}},
 	"weight":      {{Words: "weight mass"}},
-	"length":      {{Words: "length duration runtime"}, {Words: "distance"}, {Words: "pages"}, {Words: "time minutes hours days"}, {Words: "height"}, {Words: "years tenure"}},
+	"length":      {{Words: "length duration runtime"}, {Words: "distance mileage"}, {Words: "pages"}, {Words: "time minutes hours days"}, {Words: "height"}, {Words: "years tenure"}},
 	"height":      {{Words: "height"}, {Words: "elevation altitude"}},
 	"depth":       {{Words: "depth"}},
 	"width":       {{Words: "width"}},
@@ -137,12 +139,13 @@ const (
 	// Codes are numbers that name something, and are not added up.
 	Codes = "id identifier code number key zip year season via"
 	// Amounts are numbers whose sum over a group is meant when no other aggregate is named.
-	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow"
+	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow mrr arr expense tax stock"
 	// Rates are numbers whose sum means nothing.
 	Rates = "rate percentage share ratio average mean median age temperature rating price"
 	// People are what "who" asks for.
 	People = `name player athlete driver rider winner person employee customer coach manager artist author director candidate representative
-		member incumbent competitor champion owner agent assignee rep salesperson student contestant swimmer cyclist actor writer`
+		member incumbent competitor champion owner agent assignee rep salesperson student contestant swimmer cyclist actor writer
+		donor host trainer teacher doctor client buyer seller`
 	// Sides are what "who" asks for where there are no people.
 	Sides = "team club nation country opponent company school party"
 	// Places are what "where" asks for.
@@ -163,6 +166,10 @@ const (
 	Trades = "sold sell sells selling bought buy buys purchased ordered"
 	// Payments are the verbs that ask for an amount of money.
 	Payments = "spend spends spent earn earns earned pay pays"
+	// Sums are nouns for rows that also stand for the money in them.
+	Sums = "expense payment donation spending cost debit credit deposit withdrawal refund charge fee"
+	// Traits are numbers whose average over a group is meant when no other aggregate is named.
+	Traits = "mass weight length depth height width size score salary wage duration time delay speed humidity expectancy level per index grade pressure"
 	// Deadlines are the days on which something is due, and Completions those on which it was done.
 	Deadlines   = "due required deadline expected promised"
 	Completions = "shipped paid delivered completed closed returned resolved submitted finished actual"

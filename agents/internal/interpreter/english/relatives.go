@@ -13,6 +13,7 @@ const states = `pass passed | fail failed failing
 	survived survivor survivors alive | died dead deceased perished
 	churned churn attrition left quit terminated exited | stayed retained
 	present attended | absent
+	approved accepted | rejected denied
 	active | inactive
 	complete completed | incomplete
 	valid | invalid

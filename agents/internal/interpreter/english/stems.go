@@ -7,7 +7,7 @@ var irregular = pairs(`men:man women:woman people:person children:child feet:foo
 	drawn:draw drew:draw tied:tie ties:tie driven:drive drove:drive ran:run sent:send flew:fly flown:fly taught:teach sang:sing sung:sing
 	weigh:weight weighs:weight weighed:weight weighing:weight aged:age series:series species:species news:news movies:movie
 	indices:index statuses:status buses:bus bonuses:bonus campuses:campus ids:id began:begin
-	admitted:admission readmitted:readmission diagnosed:diagnosis`)
+	admitted:admission readmitted:readmission diagnosed:diagnosis delivery:deliver deliveries:deliver`)
 
 // Stem is the same for the plural and the verb forms of a word.
 func Stem(word string) string {
