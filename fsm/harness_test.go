@@ -265,9 +265,13 @@ func (s *swarm) windDown(admins ...string) {
 		for _, standing := range s.do(admin, "approval.list", `{"status": "approved"}`).(*contracts.Page[contracts.Approval]).Items {
 			s.do(admin, "approval.revoke", `{"id": %q}`, standing.ID)
 		}
-		for _, state := range []string{"queued", "bidding", "waiting"} {
+		filters := []string{`"state": "queued"`, `"state": "bidding"`, `"state": "waiting"`}
+		for _, e := range contracts.RoutedEvents() { // whose tasks are listed only by type
+			filters = append(filters, fmt.Sprintf(`"state": "queued", "request_type": %q`, e.Type))
+		}
+		for _, filter := range filters {
 			for {
-				page := s.do(admin, "task.list", `{"state": %q, "limit": 1000}`, state).(*contracts.Page[contracts.Task])
+				page := s.do(admin, "task.list", `{%s, "limit": 1000}`, filter).(*contracts.Page[contracts.Task])
 				if len(page.Items) == 0 {
 					break
 				}
@@ -295,6 +299,8 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.KnowledgeItems), byte(store.KnowledgeByTier), byte(store.KnowledgeTexts), byte(store.KnowledgeVersions), byte(store.KnowledgeRejections),
 		byte(store.KnowledgeHistory), byte(store.Conflicts), byte(store.ConflictIndex), byte(store.ConflictCount),
 		byte(store.TableNumbers),
+		byte(store.Runs), byte(store.RunReports), byte(store.RunsByTarget), byte(store.RunTallies),
+		byte(store.QuestionSets), byte(store.QuestionSetTexts), byte(store.QuestionSetFloor),
 		byte(store.DemandTerms), byte(store.RecentQuestions), byte(store.QualityFigures), byte(store.ShelfAges), byte(store.ShelfPlaces),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
