@@ -118,6 +118,17 @@ func TestPairsOfTheDutiesOfA0(t *testing.T) {
 		})
 	}
 
+	t.Run("exploratory_question", func(t *testing.T) {
+		t.Parallel()
+		a := newDomain(t, node, "suggestions", "rain", "day,town,rainfall\n2021-01-05,Oslo,10\n2021-06-05,Bern,12\n2022-01-05,Oslo,30\n2022-06-05,Bern,\n"+
+			"2023-01-05,Oslo,60\n2023-06-05,Bern,\n2024-01-05,Oslo,900\n2024-06-05,Bern,70\n")
+		a.rest()
+		suggested := payloadsOf[json.RawMessage](a, contracts.EventExploratoryQuestion)
+		if q := a.quality(); len(suggested) == 0 || q.ExploratoryQuestions != int64(len(suggested)) || q.Answers+q.Declines+q.Choices != 0 {
+			t.Errorf("after %d suggestions, which A8 has tried, the figures are %+v", len(suggested), q)
+		}
+	})
+
 	t.Run("meaning_opinion, repeated_rejection and deliberation_question", func(t *testing.T) {
 		t.Parallel()
 		a := newDomain(t, node, "correction", "sales", sales)
