@@ -21,3 +21,8 @@ func (c *Client) StructureEdit(ctx context.Context, in contracts.EditStructure, 
 func (c *Client) StructureConfirm(ctx context.Context, in contracts.ConfirmStructure, opts ...Option) (contracts.OneResult, error) {
 	return Do(ctx, c, contracts.StructureConfirm, in, opts...)
 }
+
+// StructureRevert brings back an earlier version of what is known about a table, a column or a join.
+func (c *Client) StructureRevert(ctx context.Context, in contracts.RevertStructure, opts ...Option) (contracts.OneResult, error) {
+	return Do(ctx, c, contracts.StructureRevert, in, opts...)
+}

@@ -146,7 +146,10 @@ func BuiltinEvents() []BuiltinEvent {
 // RoutedEvents lists the events that can become tasks: [BuiltinEvents], and those
 // of the swarm's own after which an agent has to tidy up.
 func RoutedEvents() []BuiltinEvent {
-	return append(BuiltinEvents(), BuiltinEvent{Type: EventTableDeleted.name, To: parties{a6}})
+	all := BuiltinEvents()
+	changed := &all[slices.IndexFunc(all, func(e BuiltinEvent) bool { return e.Type == EventKnowledgeChanged.name })]
+	changed.To = append(changed.To, a6)
+	return append(all, BuiltinEvent{Type: EventTableDeleted.name, To: parties{a6}})
 }
 
 // Publishes reports whether the agent is among the senders of an event. Every
@@ -165,7 +168,9 @@ func (e BuiltinEvent) Takers(payload json.RawMessage) []BuiltinAgent {
 			to = e.To[:1]
 		}
 	}
-	return agentsOf(to, Party.takesTasks)
+	return agentsOf(to, func(p Party) bool {
+		return p.takesTasks() && (p != a6 || e.Type != EventKnowledgeChanged.name || takesBackStructure(payload))
+	})
 }
 
 func (e BuiltinEvent) agents() []BuiltinAgent {

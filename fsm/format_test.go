@@ -183,6 +183,7 @@ func TestStoredFormatIsPinned(t *testing.T) {
 		"remember": [{"id": "i", "words": "w", "question": "q", "option": "o"}],
 		"question": {"request_id": "", "text": "q", "table": "t", "follows": ["f"], "chosen": {"w": "o"}, "answered": true, "plan": {}, "keys": ["k"]}}`)
 	asDialogue("feedback.record", `{"request_id": "lesson", "verdict": "wrong", "subject": "s", "calculation": "c", "table": "t", "exclude": [1]}`)
+	do("owner", "document.register", `{"name": "d", "text": "t", "data_type": "k"}`)
 	s.addVersion("gone", []byte("16"))
 	do("owner", "table.delete", `{"name": "gone"}`)
 	s.addVersion("t", []byte("17"))

@@ -256,11 +256,14 @@ func (s *swarm) windDown(admins ...string) {
 		for _, table := range s.do(admin, "table.list", "").(*contracts.Page[contracts.TableSummary]).Items {
 			s.do(admin, "table.delete", `{"name": %q}`, table.Name)
 		}
-		for _, task := range s.do(admin, "task.list", `{"state": "queued", "request_type": "table.deleted"}`).(*contracts.Page[contracts.Task]).Items {
-			s.do(admin, "task.cancel", `{"request_id": %q}`, task.Request.RequestID)
-		}
-		for _, task := range s.do(admin, "task.list", `{"state": "queued", "request_type": "domain_registered"}`).(*contracts.Page[contracts.Task]).Items {
-			s.do(admin, "task.cancel", `{"request_id": %q}`, task.Request.RequestID)
+		for _, event := range contracts.RoutedEvents() {
+			for more := true; more; {
+				queued := s.do(admin, "task.list", `{"state": "queued", "request_type": %q}`, event.Type).(*contracts.Page[contracts.Task])
+				for _, task := range queued.Items {
+					s.do(admin, "task.cancel", `{"request_id": %q}`, task.Request.RequestID)
+				}
+				more = queued.Next != ""
+			}
 		}
 		for _, standing := range s.do(admin, "approval.list", `{"status": "approved"}`).(*contracts.Page[contracts.Approval]).Items {
 			s.do(admin, "approval.revoke", `{"id": %q}`, standing.ID)
@@ -298,9 +301,9 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.Reputations), byte(store.ProposalTally), byte(store.ProposalTopics), byte(store.RecentProposals),
 		byte(store.KnowledgeItems), byte(store.KnowledgeByTier), byte(store.KnowledgeTexts), byte(store.KnowledgeVersions), byte(store.KnowledgeRejections),
 		byte(store.KnowledgeHistory), byte(store.Conflicts), byte(store.ConflictIndex), byte(store.ConflictCount),
-		byte(store.TableNumbers),
 		byte(store.Runs), byte(store.RunReports), byte(store.RunsByTarget), byte(store.RunTallies),
 		byte(store.QuestionSets), byte(store.QuestionSetTexts), byte(store.QuestionSetFloor),
+		byte(store.TableNumbers), byte(store.DocumentHeads), byte(store.DocumentTexts), byte(store.DocumentNumbers),
 		byte(store.DemandTerms), byte(store.RecentQuestions), byte(store.QualityFigures), byte(store.ShelfAges), byte(store.ShelfPlaces),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})

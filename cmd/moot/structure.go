@@ -27,6 +27,7 @@ moot structure edit orders --header-line 3`}),
 		a.decision(contracts.StructureConfirm.Operation, verb{"confirm TABLE [COLUMN]", "table column", `
 moot structure confirm orders
 moot structure confirm orders customer_id --to-table customers --to-column id`}),
+		a.decision(contracts.StructureRevert.Operation, verb{"revert KEY [VERSION]", "key version", "moot structure revert structure/column/orders/weight"}),
 	)
 }
 

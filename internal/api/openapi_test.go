@@ -138,6 +138,11 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "investigation.review", `{"target":"sise","means":"size"}`)
 	t.call(200, "investigation.get", `{"target":"sise"}`)
 	t.call(200, "investigation.list", `{}`)
+	t.call(200, "structure.revert", `{"key":"structure/column/visits/day"}`)
+	t.call(200, "document.register", `{"name":"notes","text":"Nothing is defined here.","data_type":"towns"}`)
+	t.call(200, "document.list", `{}`)
+	t.call(200, "document.get", `{"name":"notes"}`)
+	t.call(200, "document.delete", `{"name":"notes"}`)
 	t.call(200, "task.submit", `{"request_type":"a","request_id":"1","deadline":"1h","requester":{"internal_user_id":"owner"}}`)
 	t.call(200, "task.submit", `{"request_type":"a","request_id":"2","request_payload":[1],"depends_on":["1"]}`)
 	fence := t.call(200, "task.claim", `{"types":["a"],"lease":600}`).Tasks[0].Fence

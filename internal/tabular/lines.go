@@ -128,3 +128,24 @@ func splitLines(data []byte, atEOF bool) (int, []byte, error) {
 	}
 	return end, data[:end], nil
 }
+
+// ReadText gives all of a file that is text as UTF-8, in whichever encoding it was saved.
+func ReadText(file io.Reader) (string, error) {
+	lines, err := openLines(file, "", true, new(notes))
+	if errors.Is(err, errEmpty) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	text.WriteString(strings.Repeat("\n", lines.ahead[0].number-1))
+	for {
+		l, err := lines.next()
+		if errors.Is(err, io.EOF) {
+			return text.String(), nil
+		} else if err != nil {
+			return "", err
+		}
+		text.WriteString(l.text + l.end)
+	}
+}

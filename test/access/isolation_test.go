@@ -68,6 +68,9 @@ func settle(owner, shared user, domain, mark string) *tenant {
 	n.shared.upload(mark, smallTable)
 	do("investigation.start", `{"term": %q}`, mark)
 	n.shared.evaluate("x", "how many rows has "+mark)
+	for _, name := range []string{"x", mark} {
+		n.shared.do("document.register", `{"name": %q, "text": %q}`, name, mark)
+	}
 	admin.signBothWays(mark + "-cheat")
 	n.shared.do("token.create", `{"only": ["lock.acquire:%s"]}`, mark)
 	admin.do("token.create", `{"account": %q}`, n.agent.name)
@@ -84,6 +87,7 @@ var reads = map[string]string{
 	"table.get": `{"name": "x"}`, "table.get_chunk": `{"name": "x", "upload": "$upload"}`, "table.get_upload": `{"name": "x", "upload": "$upload"}`,
 	"question_set.get": `{"name": "x"}`,
 	"task.biddable":    `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`,
+	"task.biddable": `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`, "document.get": `{"name": "x"}`,
 	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 
@@ -184,7 +188,7 @@ func (n *tenant) asksFor(t *testing.T, other *tenant) {
 	for op, input := range map[string]string{
 		"task.get": `{"request_id": %q}`, "task.cancel": `{"request_id": %q}`, "task.retry": `{"request_id": %q}`,
 		"task.submit": `{"request_type": "y", "depends_on": [%q]}`, "choice.answer": `{"request_id": %q, "answer": 1}`,
-		"table.get": `{"name": %q}`, "table.delete": `{"name": %q}`,
+		"table.get": `{"name": %q}`, "table.delete": `{"name": %q}`, "document.get": `{"name": %q}`, "document.delete": `{"name": %q}`,
 		"lock.break": `{"name": %q}`, "state.get": `{"key": %q}`,
 		"knowledge.get": `{"key": %q}`, "knowledge.history": `{"key": %q}`, "knowledge.revert": `{"key": %q, "version": 1}`,
 		"knowledge.transition":    `{"key": %q, "version": 1, "to": "rejected"}`,

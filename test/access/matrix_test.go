@@ -132,6 +132,7 @@ var statuses = map[string]struct{ want, input string }{
 	"state.put":                {"404 200 200 403 200 404 401", `{"key": "k", "value": 1}`},
 	"structure.confirm":        {"404 200 200 403 403 404 401", `{"table": "$table"}`},
 	"structure.edit":           {"404 200 200 403 403 404 401", `{"table": "$table", "header_line": 1}`},
+	"structure.revert":         {"404 200 200 403 403 404 401", `{"key": "structure/table/t", "wait": 0}`},
 	"structure.get":            {"404 200 200 403 403 404 401", `{"table": "$table"}`},
 	"subscription.delete":      {"404 200 403 403 403 404 401", `{"name": "$subscription"}`},
 	"subscription.deliveries":  {"404 200 403 403 403 404 401", `{"name": "$subscription"}`},
@@ -144,6 +145,10 @@ var statuses = map[string]struct{ want, input string }{
 	"swarm.leave":              {"409 403 403 403 403 403 401", ``},                 // the last voter stays
 	"swarm.remove":             {"404 403 403 403 403 403 401", `{"name": "$new"}`}, // there is no such member
 	"swarm.status":             {"200 200 200 200 200 200 401", ``},
+	"document.delete":          {"404 200 200 403 403 404 401", `{"name": "$document"}`},
+	"document.get":             {"404 200 200 403 403 404 401", `{"name": "$document"}`},
+	"document.list":            {"404 200 200 403 403 404 401", ``},
+	"document.register":        {"404 200 200 403 403 404 401", `{"name": "d", "text": "Notes."}`},
 	"table.begin_upload":       {"404 200 200 403 403 404 401", `{"name": "t"}`},
 	"table.cancel_upload":      {"404 200 200 403 403 404 401", `{"name": "t", "upload": "$upload"}`},
 	"table.delete":             {"404 200 200 403 403 404 401", `{"name": "$table"}`},
@@ -249,6 +254,8 @@ func (c *cast) makeAsOwner(word, name string) string {
 			c.owner.evaluate("evaluated", "how many?")
 		}
 		return "evaluated"
+	case "$document":
+		c.owner.do("document.register", `{"name": %q, "text": "Notes."}`, name)
 	case "$version":
 		return c.owner.upload("t", smallTable)
 	case "$digest":

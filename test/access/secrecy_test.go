@@ -33,6 +33,8 @@ func plant(owner, limited user) (names []string) {
 	owner.do("table.delete", `{"name": "tapir"}`)
 	owner.do("structure.edit", `{"table": "orders", "column": "clerk_id", "to_table": "zebra", "to_column": "clerk_id", "reason": "narwhal"}`)
 	owner.do("structure.edit", `{"table": "zebra", "column": "okapi", "unit": "kg", "reason": "narwhal"}`)
+	owner.do("document.register", `{"name": "zebra", "text": "Quokka is in kg. Narwhal means missing.", "data_type": "staff"}`)
+	owner.do("document.register", `{"name": "tapir", "text": "Amount is in kg. Ask the narwhal."}`)
 	owner.do("structure.confirm", `{"table": "orders"}`)
 	owner.do("concept.define", `{"text": "double okapi is okapi times 2", "reason": "narwhal"}`)
 	owner.do("default/table.upload?name=orders", "order_id,clerk_id,amount,remark\n1,c1,10,pangolin\n2,c2,20,plain\n3,c1,35,plain\n4,c3,5,plain\n")

@@ -44,15 +44,12 @@ type Meaning struct {
 	Table string
 	// Value is ready for a plan: the concepts that it uses are written out.
 	Value contracts.Expression
-	// Written is Value with [OpConcept] in the place of each concept, and Uses has their names.
+	// Written is Value with [contracts.OpConcept] in the place of each concept, and Uses has their keys.
 	Written contracts.Expression
 	Uses    []string
 	// Notes are sentences that say what was assumed.
 	Notes []string
 }
-
-// OpConcept refers to a concept by its table, and by its first name as the value. No plan has it.
-const OpConcept contracts.Operator = "concept"
 
 // Problem says why words have no one meaning. Every error of the package is one.
 type Problem struct {
@@ -65,8 +62,6 @@ type Problem struct {
 	// Options has the readings of the words in Ambiguous, if there are several.
 	Ambiguous string
 	Options   []string
-	// Circle has the terms that are defined by each other, and the first again.
-	Circle []string
 }
 
 func (p *Problem) Error() string { return p.Reason }

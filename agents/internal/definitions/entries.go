@@ -172,7 +172,7 @@ func (t *table) row(lines []string, listed bool) (cells []string, more int) {
 	cells, _ = reader.Read() // with lazy quotes, one line is always a record
 	// A comma in the last cell is often left unquoted.
 	if t.n > 1 && len(cells) > t.n && t.separator == ',' {
-		cells = append(cells[:t.n-1], strings.Join(cells[t.n-1:], ", "))
+		cells = append(cells[:t.n-1], strings.Join(cells[t.n-1:], ","))
 	}
 	return cells, more
 }

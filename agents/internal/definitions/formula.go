@@ -66,6 +66,15 @@ func (r *reader) readFormula(s span) (operand, *Problem) {
 	if o, ok := r.constant(s); ok {
 		return o, nil
 	}
+	if last := s[len(s)-1:]; last.starts(plus+"|"+minus+"|"+times+"|"+divided) > 0 {
+		return operand{}, unknown(r.words(last))
+	}
+	// "The price of an order" is the price.
+	if cuts := s.cuts("of an|of a|of each|for each|of the|of one"); len(cuts) > 0 && r.namesRows(r.words(cuts[0].right)) {
+		if o, problem := r.formula(cuts[0].left); problem == nil && o.ofRow {
+			return o, nil
+		}
+	}
 	var first *Problem
 	for _, form := range []func(span) (operand, bool, *Problem){r.infix, r.list, r.pair, r.prefix} {
 		o, fits, problem := form(s)

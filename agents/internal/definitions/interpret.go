@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/agents/internal/interpreter"
+	"github.com/moot/moot/agents/internal/interpreter/english"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -62,8 +63,14 @@ var ofManyRows = regexp.MustCompile(`(?i)^(number|count|share|percentage|percent
 
 // phrase reads words without arithmetic: a loose name, or such as "number of orders to France".
 func (s *scope) phrase(words string) (operand, *Problem) {
-	if strings.HasSuffix(keyOf(s.base.Name), keyOf(words)) {
+	if s.namesRows(words) {
 		return operand{}, senseless(words) // rows are no value
+	}
+	// In a question, "the quantity" or "the amount" may ask for a count.
+	for _, c := range s.base.Columns {
+		if spelledOut(c.Name) == spelledOut(words) && spells(tokensOf(words), c.Name) {
+			return s.operand(expression{Op: contracts.OpColumn, Column: c.Name}), nil
+		}
 	}
 	plan, notes, problem := s.ask("what is the ", words)
 	if problem != nil {
@@ -71,11 +78,11 @@ func (s *scope) phrase(words string) (operand, *Problem) {
 	}
 	o := s.operand(plan.Select[len(plan.Select)-1].Value)
 	switch o.notes = notes; {
-	case len(plan.Select) != 1, plan.Where != nil && !o.ofGroup, o.ofGroup && o.value.Op != OpConcept && !ofManyRows.MatchString(words):
+	case len(plan.Select) != 1, plan.Where != nil && !o.ofGroup, o.ofGroup && o.value.Op != contracts.OpConcept && !ofManyRows.MatchString(words):
 		return o, senseless(words)
 	case plan.Where != nil:
 		o.value = rewrite(o.value, func(e *expression) {
-			if e.Op == OpConcept && s.operand(*e).ofGroup {
+			if e.Op == contracts.OpConcept && s.operand(*e).ofGroup {
 				*e = only(s.expand(*e), *plan.Where)
 			} else if e.Op.Aggregates() {
 				*e = only(*e, *plan.Where)
@@ -83,6 +90,19 @@ func (s *scope) phrase(words string) (operand, *Problem) {
 		})
 	}
 	return o, nil
+}
+
+// spelledOut is the same for "qty" and "quantity".
+func spelledOut(name string) (long string) {
+	for _, t := range english.NameTokens(name) {
+		long += english.Expand(t) + " "
+	}
+	return long
+}
+
+func (s *scope) namesRows(words string) bool {
+	own, said := sheet.Words(s.base.Name), sheet.Words(words)
+	return len(said) <= len(own) && slices.Equal(own[len(own)-len(said):], said)
 }
 
 // only restricts the aggregates in an expression to the rows that meet a condition.
@@ -105,9 +125,9 @@ func (r *reader) condition(s span) (operand, *Problem) {
 	var first *Problem
 	for _, opening := range []string{"how many ", "how many rows ", "how many rows where "} {
 		plan, notes, problem := inner.ask(opening, words)
-		if problem == nil && plan.Where != nil && len(plan.Select) == 1 && r.countsRows(plan.Select[0].Value) {
+		if problem == nil && plan.Where != nil && len(plan.Select) == 1 && countsRows(plan.Select[0].Value) && (saysPresence.MatchString(words) || !testsPresence(*plan.Where)) {
 			value := rewrite(*plan.Where, func(e *expression) {
-				if formula, is := formulas[e.Value]; is && e.Op == OpConcept {
+				if formula, is := formulas[e.Value]; is && e.Op == contracts.OpConcept {
 					*e = formula
 				}
 			})
@@ -120,7 +140,17 @@ func (r *reader) condition(s span) (operand, *Problem) {
 	return operand{}, cmp.Or(first, senseless(r.words(s)))
 }
 
-func (s *scope) countsRows(e expression) bool {
+var saysPresence = regexp.MustCompile(`(?i)\b(with|without|has|have|having|had|no|not|any|is|are|0|zero|positive|known)\b`)
+
+// testsPresence finds what a question makes of a value that it only mentions. "Revenue in the North" picks no rows.
+func testsPresence(e expression) (found bool) {
+	rewrite(e, func(e *expression) {
+		found = found || e.Op == contracts.OpGreater && e.Args[1].Value == "0" || e.Op == contracts.OpNot && e.Args[0].Op == contracts.OpEmpty
+	})
+	return found
+}
+
+func countsRows(e expression) bool {
 	return e.Op == contracts.OpCount && len(e.Args) == 0 && e.Where == nil
 }
 

@@ -103,7 +103,7 @@ func resolveIn(s *scope, words string, tokens []token) (Meaning, *Problem) {
 	}
 	m := Meaning{Kind: Formula, Table: s.base.Name, Value: s.expand(o.value), Written: o.value, Notes: distinct(o.notes)}
 	rewrite(o.value, func(e *expression) {
-		if e.Op == OpConcept {
+		if e.Op == contracts.OpConcept {
 			m.Uses = append(m.Uses, e.Value)
 		}
 	})

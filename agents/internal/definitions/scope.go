@@ -3,7 +3,6 @@ package definitions
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/moot/moot/agents/internal/calculator"
@@ -49,7 +48,7 @@ func newScope(catalog *sheet.Catalog, base *sheet.Table) *scope {
 			if concept.Table != t.Name || len(concept.Names) == 0 {
 				continue
 			}
-			concept.Key = "concept " + strconv.Itoa(len(s.Concepts))
+			concept.Key = cmp.Or(concept.Key, contracts.ConceptKey(t.Name, concept.Names[0]))
 			s.Concepts = append(s.Concepts, concept)
 			for _, spelling := range concept.Names {
 				if !slices.ContainsFunc(s.names[keyOf(spelling)], func(n name) bool { return n.table == t.Name }) {
@@ -68,7 +67,7 @@ func (s *scope) addName(spelling, table string, value expression) {
 }
 
 func reference(c sheet.Concept) expression {
-	return expression{Op: OpConcept, Table: c.Table, Value: c.Names[0]}
+	return expression{Op: contracts.OpConcept, Value: c.Key}
 }
 
 // qualify moves an expression from the table in which it was written to the base.
@@ -88,8 +87,8 @@ func moved(e expression, from, to string) expression {
 // expand writes out the concepts in an expression.
 func (s *scope) expand(e expression) expression {
 	return rewrite(e, func(e *expression) {
-		if i := slices.IndexFunc(s.Concepts, func(c sheet.Concept) bool { return e.Op == OpConcept && c.Table == e.Table && c.Names[0] == e.Value }); i >= 0 {
-			*e = s.qualify(s.Concepts[i].Value, e.Table)
+		if i := slices.IndexFunc(s.Concepts, func(c sheet.Concept) bool { return e.Op == contracts.OpConcept && c.Key == e.Value }); i >= 0 {
+			*e = s.qualify(s.Concepts[i].Value, s.Concepts[i].Table)
 		}
 	})
 }

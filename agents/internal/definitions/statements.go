@@ -19,6 +19,8 @@ type Statement struct {
 	// Refers is the words for the column or the table that the subject refers to.
 	Refers string
 	Line   int
+	// Titled says that the subject is the heading above, which may name no table and no column.
+	Titled bool
 }
 
 const (
@@ -31,7 +33,7 @@ const (
 var (
 	inUnit   = regexp.MustCompile(`(?i)^(?:(.+?) (?:is|are) )?(?:(?:always |all )?(?:measured|given|recorded|stated|expressed|reported|stored) )?in (\S+(?: \S+)?)$`)
 	hasUnit  = regexp.MustCompile(`(?i)^(?:the )?unit (?:of|for) (.+?) is (\S+)$`)
-	endsUnit = regexp.MustCompile(`(?i)^[\pL ]+?,? \(?(?:measured )?in ([^\s()]+)\)?$`)
+	endsUnit = regexp.MustCompile(`(?i)^[\pL' ]+?,? \(?(?:measured )?in ([^\s()]+)\)?$`)
 	means    = regexp.MustCompile(`(?i)^` + subject + `(?:(?:a|the) value (?:of )?)?` + markers + `(?: in (.+?))? (?:means?|stands? for|indicates?|marks?|denotes?|=) ` + missing + `(?: (?:in|for) (.+))?$`)
 	codedAs  = regexp.MustCompile(`(?i)^` + subject + missing + `(?: (?:in|for|of) (.+?))? (?:is|are) (?:coded|written|marked|recorded|shown|stored|entered) (?:as|with) ` + markers + `$`)
 	refers   = regexp.MustCompile(`(?i)^(?:(.+?) )??(refers? to|references?|(?:links?|points?|joins?) (?:to|with)|(?:is )?(?:a |the )?foreign key (?:to|into|of)|->|→) (.+)$`)
@@ -44,16 +46,13 @@ var (
 func Statements(text string) (found []Statement) {
 	for _, e := range entriesOf(text) {
 		label := e.label
-		if e.heading && len(e.starts) == 0 {
-			label = ""
-		}
 		for _, s := range e.sentences() {
 			stated := statementsIn(s.text, label)
 			if m := endsUnit.FindStringSubmatch(s.text); stated == nil && m != nil && !e.heading && label != "" && isUnit(m[1]) {
 				stated = []Statement{{Subject: label, Unit: m[1]}}
 			}
 			for _, statement := range stated {
-				if statement.Line = s.line; len(found) < MaxFound {
+				if statement.Line, statement.Titled = s.line, e.heading && statement.Subject == termIntro.ReplaceAllString(label, ""); len(found) < MaxFound {
 					found = append(found, statement)
 				}
 			}

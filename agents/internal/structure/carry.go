@@ -74,7 +74,7 @@ func (w *work) record(s *study) {
 		case i < 0 && catalog.Stands(column.KnowledgeItem):
 			w.retire(column.Key, "the table has lost the column")
 			w.note("column %q is gone, so what was known about it is stale", column.Says.Column.Name)
-		case i >= 0 && column.Tier == contracts.TierCandidate:
+		case i >= 0 && column.Tier == contracts.TierCandidate && !documented(column.KnowledgeItem):
 			w.assertColumn(s.sure(i))
 		}
 	}
@@ -92,6 +92,9 @@ func (w *work) reportContradictions(ctx context.Context, s *study) error {
 	found := contracts.Contradictions{Table: w.table.Name, Version: w.table.Version}
 	for i, p := range s.profile {
 		given := s.how.Column(p.Name)
+		if documented(w.items.All[contracts.ColumnKey(w.table.Name, p.Name)]) {
+			continue
+		}
 		repeats := given.Key != nil && *given.Key && !p.Key
 		denied := s.Table.Columns[i].OtherUnit != "" || w.againstHints(given)
 		if !repeats && !denied && (p.Odd == 0 || given.Type == "") {

@@ -68,7 +68,7 @@ func (w *work) structureOf(s *study) contracts.TableStructure {
 		value.LinesOf = w.table.Version
 	}
 	for i, p := range s.profile {
-		if catalog.Confirmed(w.items.All[contracts.ColumnKey(w.table.Name, p.Name)]) {
+		if byPeople(w.items.All[contracts.ColumnKey(w.table.Name, p.Name)]) {
 			value.Columns = append(value.Columns, before.Column(p.Name))
 		} else {
 			value.Columns = append(value.Columns, s.sure(i))
@@ -84,14 +84,10 @@ func (w *work) assertColumn(r contracts.ColumnReading) {
 // description is what table.get shows of a version. It names no other table,
 // which whoever reads it may not be allowed to know of.
 func (w *work) description(s *study, remarks []string) contracts.SettleTable {
-	in := contracts.SettleTable{
+	return contracts.SettleTable{
 		Name: w.table.Name, Upload: w.table.Upload, Rows: int64(s.Table.Rows()), Notes: slices.Concat(s.Notes, remarks), Doubts: w.doubts(s),
-		Report: encode(contracts.TableProfile{File: s.ReadAs, Columns: s.profile}),
+		Report: encode(contracts.TableProfile{File: s.ReadAs, Columns: s.profile}), Columns: columnsIn(s),
 	}
-	for _, p := range s.profile {
-		in.Columns = append(in.Columns, contracts.TableColumn{Name: p.Name, Type: p.Type, Unit: p.Unit})
-	}
-	return in
 }
 
 func (w *work) doubts(s *study) (doubts []string) {

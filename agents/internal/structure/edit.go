@@ -146,7 +146,7 @@ func firstOdd(t *sheet.Table, column int) uint32 {
 func (w *work) editFile(ctx context.Context, in *contracts.EditStructure) error {
 	key, how := contracts.TableKey(in.Table), w.decided()
 	how.Columns = slices.DeleteFunc(how.Columns, func(r contracts.ColumnReading) bool {
-		return !catalog.Confirmed(w.items.All[contracts.ColumnKey(in.Table, r.Name)])
+		return !byPeople(w.items.All[contracts.ColumnKey(in.Table, r.Name)])
 	})
 	s, err := w.study(ctx, how.With(in))
 	if err != nil {

@@ -97,7 +97,7 @@ func gone(err error) bool {
 
 func (w *work) load(ctx context.Context, o *outline) error {
 	t := w.others[o.name]
-	file, err := w.catalog.Read(ctx, w.client, t.Name, t.Upload, w.items.Reading(t.Name, t.Version, catalog.Confirmed))
+	file, err := w.catalog.Read(ctx, w.client, t.Name, t.Upload, w.items.Reading(t.Name, t.Version, byPeople))
 	if err == nil {
 		o.table = file.Table
 	}

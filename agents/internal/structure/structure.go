@@ -29,6 +29,15 @@ func (a Agent) Handle(ctx context.Context, job *agents.Job) (result agents.Resul
 		return result, onEvent(ctx, job, w.takeUpload)
 	case contracts.EventTableDeleted.Name():
 		return result, onEvent(ctx, job, w.forget)
+	case contracts.EventDocumentRegistered.Name():
+		return result, onEvent(ctx, job, w.takeDocument)
+	case contracts.EventKnowledgeChanged.Name():
+		return result, onEvent(ctx, job, w.follow)
+	case contracts.RequestReanalyzeData:
+		result.Payload, err = w.reanalyze(ctx)
+		return result, err
+	case contracts.RequestRevertKnowledge:
+		return onRequest(ctx, w, contracts.StructureRevert, w.revert)
 	case contracts.RequestStructureEdit:
 		return onRequest(ctx, w, contracts.StructureEdit, w.edit)
 	case contracts.RequestStructureConfirm:
@@ -38,21 +47,27 @@ func (a Agent) Handle(ctx context.Context, job *agents.Job) (result agents.Resul
 	}
 }
 
-// notice is the payload of an event about a table.
+// notice is the payload of an event about a table, a document or an item.
 type notice struct {
 	Table    string `json:"table"`
 	Version  uint64 `json:"version"`
 	Upload   string `json:"upload"`
 	DataType string `json:"data_type"`
+	Name     string `json:"name"`
+	Key      string `json:"key"`
+	// ownWork says that a task caused the event.
+	ownWork bool
 }
 
 func onEvent(ctx context.Context, job *agents.Job, handle func(context.Context, notice) error) error {
 	var event struct {
-		Payload notice `json:"payload"`
+		Payload  notice `json:"payload"`
+		CauseRef string `json:"cause_ref"`
 	}
 	if err := job.Decode(&event); err != nil {
 		return err
 	}
+	event.Payload.ownWork = event.CauseRef != ""
 	return handle(ctx, event.Payload)
 }
 

@@ -29,10 +29,17 @@ func (w *work) takeUpload(ctx context.Context, n notice) error {
 		w.retireAll("its table has another data type")
 		w.note("the table has another data type now, so what people confirmed or edited is stale")
 	}
+	if err := w.recheckDocumented(ctx); err != nil {
+		return err
+	}
 	s, err := w.carryOver(ctx, before.Columns)
 	if unreadable, ok := errors.AsType[*catalog.Unreadable](err); ok && !ready {
 		return w.refuseFile(ctx, unreadable.Reason)
 	} else if err != nil {
+		return err
+	}
+	s, stated, err := w.heedDocuments(ctx, s)
+	if err != nil {
 		return err
 	}
 	description := w.description(s, w.notes)
@@ -44,7 +51,7 @@ func (w *work) takeUpload(ctx context.Context, n notice) error {
 		return err
 	}
 	queue(w, contracts.TableSettle, description)
-	w.announce(before, s, joinsChanged)
+	w.announce(before, s, joinsChanged || stated)
 	if err := w.flush(ctx); err != nil {
 		return err
 	}

@@ -50,9 +50,9 @@ func (w *work) read(ctx context.Context, how catalog.Reading) (*catalog.File, er
 	return w.catalog.Read(ctx, w.client, w.table.Name, w.table.Upload, how)
 }
 
-// decided is the reading that people have given the table.
+// decided is the reading that people and their documents have given the table.
 func (w *work) decided() catalog.Reading {
-	return w.items.Reading(w.table.Name, w.table.Version, catalog.Confirmed)
+	return w.items.Reading(w.table.Name, w.table.Version, byPeople)
 }
 
 func (w *work) label() contracts.DataTypes { return contracts.DataTypes{w.table.DataType} }
@@ -105,9 +105,14 @@ func (w *work) retire(key, reason string) {
 // publish sends an event once, however often the task is tried. about tells it
 // from the task's other events of its type.
 func publish[T any](w *work, kind *contracts.EventType, about string, payload T, label contracts.DataTypes) {
-	sum := sha256.Sum256(encode([]string{w.job.Request.RequestID, w.job.SubmittedAt.String(), kind.Name(), about}))
 	call := queue(w, contracts.EventPublish, contracts.PublishEvent{EventType: kind.Name(), Payload: encode(payload), DataTypes: label})
-	call.Key = fmt.Sprintf("%s%x", contracts.MadeUpKeyPrefix, sum[:16])
+	call.Key = w.once(kind.Name(), about)
+}
+
+// once gives an idempotency key that is the same in each attempt at the task.
+func (w *work) once(kind, about string) string {
+	sum := sha256.Sum256(encode([]string{w.job.Request.RequestID, w.job.SubmittedAt.String(), kind, about}))
+	return fmt.Sprintf("%s%x", contracts.MadeUpKeyPrefix, sum[:16])
 }
 
 func (w *work) event() contracts.TableEvent {
