@@ -86,8 +86,7 @@ var reads = map[string]string{
 	"question.get": `{"request_id": "asked"}`, "evidence.get": `{"request_id": "asked"}`,
 	"table.get": `{"name": "x"}`, "table.get_chunk": `{"name": "x", "upload": "$upload"}`, "table.get_upload": `{"name": "x", "upload": "$upload"}`,
 	"question_set.get": `{"name": "x"}`,
-	"task.biddable":    `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`,
-	"task.biddable": `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`, "document.get": `{"name": "x"}`,
+	"task.biddable":    `{"types": ["heavy"]}`, "structure.get": `{"table": "x"}`, "document.get": `{"name": "x"}`,
 	"event.stream": `{"wait": "1ms"}`, "ledger.proof": `{"seq": 2}`,
 }
 

@@ -1,7 +1,6 @@
 package definitions
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/moot/moot/agents/internal/sheet"
@@ -29,21 +28,4 @@ func (d Definition) shows(m Meaning) bool {
 	case Formula:
 	}
 	return true
-}
-
-// Oriented gives a definition with its unknown side as the term. Of "qty stands for
-// quantity", either word may be the column.
-func (d Definition) Oriented(catalog *sheet.Catalog) Definition {
-	if term, names := termOf(d.Words); d.SameWord && term != "" && isKnown(catalog, d.Term) && !isKnown(catalog, term) {
-		d.Term, d.Words, d.Names = term, d.Term, slices.Concat(d.Names, names)
-	}
-	return d
-}
-
-func isKnown(catalog *sheet.Catalog, name string) bool {
-	same := func(other string) bool { return keyOf(other) == keyOf(name) }
-	return slices.ContainsFunc(catalog.Concepts, func(c sheet.Concept) bool { return slices.ContainsFunc(c.Names, same) }) ||
-		slices.ContainsFunc(catalog.Tables, func(t *sheet.Table) bool {
-			return slices.ContainsFunc(t.Columns, func(c *sheet.Column) bool { return same(c.Name) })
-		})
 }

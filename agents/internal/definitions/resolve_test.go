@@ -28,7 +28,6 @@ func shop(t testing.TB, glossary string) *sheet.Catalog {
 		Links: []sheet.Link{{Table: "orders", Column: "customer_id", ToTable: "customers", ToColumn: "id"}},
 	}
 	for _, d := range definitions.Find(glossary) {
-		d = d.Oriented(c)
 		m, err := definitions.Resolve(c, "", d.Words)
 		if err != nil {
 			t.Fatalf("%s: %v", d.Term, err)
@@ -41,7 +40,7 @@ func shop(t testing.TB, glossary string) *sheet.Catalog {
 const glossary = `Revenue, also called turnover, is price times quantity. Cost means unit cost times quantity.
 Margin = revenue - cost
 Margin rate = total margin divided by total revenue
-A big order is an order with freight over 100. Void means status is cancelled. Freight is another word for postage.
+A big order is an order with freight over 100. Void means status is cancelled. Postage is another word for freight.
 Lead time is the days between placed and shipped. A French order is an order from a customer in France.`
 
 func spell(e contracts.Expression) string {

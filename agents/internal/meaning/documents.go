@@ -116,11 +116,14 @@ func (w *work) sayingsOf(doc contracts.Document, left *pending) (sayings []sayin
 	}
 	for _, d := range found[:min(len(found), mostDefinitions)] {
 		s := saying{
-			name: d.Term, synonyms: d.Names, words: d.Words, onlyType: doc.DataType,
+			name: d.Term, synonyms: d.Names, words: d.Words, onlyType: doc.DataType, passing: !d.Explicit && len(d.Names) == 0,
 			evidence: contracts.ConceptEvidence{Source: contracts.SourceDocument, Said: brief(d.Term + ": " + d.Words), Document: doc.Name},
 		}
 		// An entry about a column adds its other names, and nothing else.
 		if w.tableWithColumn(d.Term) != "" {
+			if d.SameWord && w.tableWithColumn(d.Words) == "" {
+				d.Names = append(d.Names, d.Words)
+			}
 			if len(d.Names) == 0 {
 				continue
 			}

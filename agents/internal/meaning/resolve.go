@@ -26,6 +26,8 @@ type saying struct {
 	evidence contracts.ConceptEvidence
 	tier     contracts.Tier
 	replace  bool
+	// passing marks a plain "is" in a document, which may be a mere statement.
+	passing bool
 }
 
 func problemIn(err error) *definitions.Problem {
@@ -80,9 +82,10 @@ func (w *work) takeWords(ctx context.Context, c *contracts.Concept, s saying) er
 	if err != nil {
 		return err
 	}
-	meant, err := definitions.Resolve(tables, home, c.Means)
+	said := definitions.Definition{Term: c.Name, Words: c.Means, Explicit: !s.passing}
+	meant, err := said.Resolve(tables, home)
 	if err != nil && home != s.table {
-		meant, err = definitions.Resolve(tables, "", c.Means)
+		meant, err = said.Resolve(tables, "")
 	}
 	if problem := problemIn(err); problem != nil && slices.ContainsFunc(problem.Unknown, func(word string) bool { return mentions(s.name, word) }) && mentions(s.words, s.name) {
 		return circle{c.Name, c.Name}

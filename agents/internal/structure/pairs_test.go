@@ -126,6 +126,23 @@ func aRevertMendsTheDescription(u user) {
 	u.equal("after knowledge.revert", u.listed(), "/")
 }
 
+func aReanalysisNamesCauses(u user) {
+	u.upload("parcels", "parcel,kind,express_fee\np1,by express,1\np2,slow,\np3,Express,3\n")
+	u.do("edit", `"column": "customer_id", "to_table": "customers", "to_column": "id", "remove": true`)
+	must(u.Call(u.t.Context(), "investigation.start", []byte(`{"term": "express"}`)))(u.t)
+	var found string
+	for _, task := range must(u.TaskList(u.t.Context(), contracts.ListTasks{RequestType: contracts.RequestReanalyzeData}))(u.t).Items {
+		got := must(u.TaskGet(u.t.Context(), contracts.GetTask{RequestID: task.Request.RequestID, Wait: contracts.Duration(harness.Patience)}))(u.t)
+		found += string(got.Task.Result.ResultPayload)
+	}
+	for _, cause := range []string{
+		`"near_column","table":"parcels","column":"express_fee"`, `"matching_value","table":"parcels","column":"kind"`, "in 2 of 3 rows, first on line 2",
+		`"empty_cells","table":"parcels","column":"express_fee"`, `"missing_join","table":"orders","column":"customer_id"`,
+	} {
+		u.contains(found, cause)
+	}
+}
+
 func TestPairsOfA6(t *testing.T) {
 	node := start(t)
 	for i, pair := range []struct {
@@ -134,7 +151,7 @@ func TestPairsOfA6(t *testing.T) {
 	}{
 		{"document_registered", aDocumentGivesCandidates}, {"document_registered before the upload", aDocumentWaitsForItsTables},
 		{"document_registered against people", aDocumentLeavesWhatPeopleDecided}, {"document_registered with a data type", aDocumentKeepsToItsDataType},
-		{"revert_knowledge", aRevertMendsTheDescription},
+		{"revert_knowledge", aRevertMendsTheDescription}, {"reanalyze_data", aReanalysisNamesCauses},
 	} {
 		t.Run(pair.name, func(t *testing.T) {
 			t.Parallel()
