@@ -178,6 +178,8 @@ func (p *parser) numberFor(it *item, t term) expression {
 	case n.Unit == "%" && unit == "" && (t.column == nil || profile.Max > 200 && !t.called("rate growth change return")):
 		p.decline("I cannot tell that %s is in percent. Give %q as a bare number.", t.name, it.text)
 	case n.Unit == "" || n.Unit == "times" || unit == "" && english.Among(n.Unit, "% $ € £ ¥ yr degrees"):
+	case unit == "" && t.endsIn("age"):
+		p.refuse(it)
 	case unit == "" && n.Unit == "h" && t.called("delay"):
 		n.Value, _ = english.Convert(n.Value, "h", "min")
 		p.note("The column %s names no unit, so I took it to be in minutes.", t.name)

@@ -250,6 +250,10 @@ func (p *parser) compare(c *comparison, left measure) condition {
 		return p.compareDate(c.operand, t, c.op, d)
 	case c.operand.kind == isNumber && !t.dated():
 		right = p.numberFor(c.operand, t)
+		if whole := p.items.at(slices.Index(p.items, c.operand) + 1); c.operand.number.Unit == "%" && whole != c.subject && whole.after("of") &&
+			(whole.likely(term.quantity) || whole.kind == isMeasure || whole.is(english.Aggregate)) {
+			p.decline("I cannot compare with a percentage of another value.")
+		}
 	case c.operand.kind == isTerm:
 		other := p.pick(c.operand, func(o term) bool { return o.ordered() && o.dated() == t.dated() })
 		if other.is(t) {

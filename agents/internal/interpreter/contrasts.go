@@ -191,6 +191,9 @@ func (p *parser) readShare() {
 func (p *parser) wholeOf(i int) measure {
 	at := p.nounAfter(i)
 	if at < 0 && p.items.at(i-1).likely(term.quantity) {
+		if !p.items[i].says("share shares") && len(p.items[i].lead) == 0 {
+			p.decline("Say what %q is a part of.", p.items[i-1].text+" "+p.items[i].text)
+		}
 		at = i - 1
 	}
 	if total := p.items.at(i + 1); at < 0 && total.is(english.Aggregate) && total.word.Op == contracts.OpSum {

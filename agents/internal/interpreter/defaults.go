@@ -119,7 +119,9 @@ func (p *parser) usualAggregate(t term, sums bool) measure {
 
 // fillAverageOfGroups reads "the average number of orders per customer" and "average monthly sales" as one number.
 func (p *parser) fillAverageOfGroups(f *frame) {
-	if f.pending == nil && f.periodic && len(f.measures) == 1 && f.measures[0].value.Op == contracts.OpMean && f.measures[0].of.additive() {
+	calendar := f.per && len(f.groups) == 1 && f.rank == nil && (f.groups[0].dated() || len(f.groups[0].value.Args) == 1 && f.groups[0].name != "weekday")
+	if f.pending == nil && len(f.measures) == 1 && f.measures[0].value.Op == contracts.OpMean && f.measures[0].of.additive() && (f.periodic || calendar &&
+		p.doubt("average per "+f.groups[0].name, "Do you want one number, or one for each "+f.groups[0].name+"?", "one number", "one for each") == 0) {
 		f.pending, f.measures[0] = &item{word: english.Keyword{Op: contracts.OpMean}}, aggregate(contracts.OpSum, *f.measures[0].of)
 	}
 	if f.pending == nil {
@@ -182,7 +184,8 @@ func (p *parser) fillRanking(f *frame) {
 	case t.additive() && (r.most || t.called(english.Amounts) || p.base.Rows() > 100), r.most && !r.word.is(english.Top) && !t.called(english.Rates+" price per") && !(yearly && t.endsIn(english.Levels)):
 		p.note("The values of %s are added up for each %s.", t.name, subject.name)
 		r.by = new(p.aggregate(contracts.OpSum, t))
-	case p.base.Rows() > 100 && subject.profile().Distinct*10 < p.base.Rows() && subject.kind == contracts.ColumnText && subject.column != nil && !t.called("price"), r.word.is(english.Top):
+	case p.base.Rows() > 100 && subject.profile().Distinct*10 < p.base.Rows() && subject.kind == contracts.ColumnText && subject.column != nil && !t.called("price"), r.word.is(english.Top),
+		t.called("average") && subject.profile().Distinct*3 < p.base.Rows() && subject.kind == contracts.ColumnText:
 		if r.word.is(english.Top) || t.called("rate average percentage") || p.doubt(r.word.text+" "+t.name, how, "the average", "a single row") == 0 {
 			r.by = new(p.usualAggregate(t, false))
 		}

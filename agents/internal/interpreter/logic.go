@@ -86,7 +86,7 @@ func (p *parser) readNegations() {
 			continue
 		}
 		at := i + 1
-		if next := p.items.at(at); next.verbal() && p.items.at(at+1).kind != nothing && !p.items[at+1].joined() && (p.items[at+1].kind == isCondition || p.items[at+1].kind == isRows && (word.verb || len(p.items[at+1].lead) > 0)) {
+		if next := p.items.at(at); (next.verbal() || next.likely(term.dated) && word.after("did do does")) && p.items.at(at+1).kind != nothing && !p.items[at+1].joined() && (p.items[at+1].kind == isCondition || p.items[at+1].kind == isRows && (word.verb || len(p.items[at+1].lead) > 0)) {
 			at++
 		}
 		if next := p.items.at(at); word.says("except excluding exclude ignoring counting including") && p.items.at(at+1).kind == isCondition &&

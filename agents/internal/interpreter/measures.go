@@ -55,6 +55,9 @@ func (p *parser) readAggregates() {
 		case noun.can(term.numeric) && (noun.can(term.quantity) || noun.terms[0].fit >= named && (op != contracts.OpSum || !noun.plural())):
 			noun.terms = narrowed(noun.terms, func(t term) bool { return t.quantity() || t.fit >= named })
 			t := p.pick(noun, term.numeric)
+			if op == contracts.OpSum && t.fit < named && t.called("rate ratio percentage average per") {
+				p.refuse(it, noun) // the total interest is no sum of interest rates
+			}
 			it.kind, it.measure, it.text = isMeasure, p.aggregate(op, t), it.text+" "+noun.text
 			if !next.joined() || !next.is(english.Extreme) {
 				p.distribute(op, at+1)
@@ -140,6 +143,8 @@ func (p *parser) readCounts() {
 				p.refuse(noun)
 			}
 			m = p.countOfNumbers(noun)
+		case noun.likely(term.dated) && !noun.plural() && p.items.at(at+1).rows && len(p.items[at+1].lead) == 0:
+			p.refuse(noun) // open deals are not the days on which they were opened
 		default:
 			m = p.countOf(noun, distinct != nil)
 		}

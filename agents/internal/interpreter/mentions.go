@@ -175,7 +175,7 @@ func (s *scope) valuesNamed(tokens []english.Token, deep bool) []value {
 
 // correction finds the one word of the tables, or the one keyword, that a word is a slip for.
 func (s *scope) correction(typed string) (meant string) {
-	if english.Aliases(typed) != nil {
+	if _, _, noun := english.RowNoun(english.Stem(typed)); noun || english.Aliases(typed) != nil {
 		return ""
 	}
 	names := slices.Clone(english.Correctable)

@@ -212,6 +212,9 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 		next := p.items.at(at + 1)
 		r.single = next.kind == isRows && len(next.lead) == 0 || next.kind == isRows && next.after("single")
 	case r.most && !word.is(english.Top) && (noun.plural() || p.items.at(at-1).is(english.Distinct) || noun.kind == isRows) && (noun.kind == isRows || noun.kind == isTerm && at > 1):
+		if noun.guessed && !noun.plural() {
+			p.refuse(word, noun) // the most energy is not the most rows
+		}
 		r.by = new(countRows())
 		if noun.kind == isTerm {
 			r.by = new(p.countOf(noun, false))

@@ -148,6 +148,32 @@ func TestLimitsAndNames(t *testing.T) {
 	})
 }
 
+func TestRatesAndPercentages(t *testing.T) {
+	check(t, alone("loans", `branch,start_date,amount,fee,interest_rate,defaulted
+		Up,2024-01-01,100,30,5,yes
+		Up,2024-01-01,300,10,7,no
+		Down,2024-01-02,200,25,9,no`), map[string]string{
+		"default rate by branch":                  "Down,0;Up,50",
+		"total interest":                          declined,
+		"fee percentage by branch":                declined,
+		"loans with a fee over 20% of the amount": declined,
+		"average amount per day":                  asked,
+		"how many loans did not start at Down":    "2",
+	})
+}
+
+func TestAggregatesInHeaders(t *testing.T) {
+	check(t, alone("bookings", "guest,created,total_price\nAnn,2024-01-01,10\nAnn,2024-01-02,30\nBob,2024-01-03,25"), map[string]string{
+		"total price of bookings":     "65",
+		"top 1 guests by total price": "Ann,40",
+		"how many open bookings":      declined,
+	})
+	check(t, alone("energy_usage", "building,kwh\nHQ,1\nHQ,2\nDepot,9"), map[string]string{
+		"which building used the most energy": declined,
+		"kwh by building":                     "Depot,9;HQ,3",
+	})
+}
+
 func TestThingsWithARowForEachYear(t *testing.T) {
 	check(t, alone("countries", `country,continent,year,population,gdp_per_capita
 		Peru,America,2019,30,7

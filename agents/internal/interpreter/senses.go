@@ -181,7 +181,7 @@ func (p *parser) meansColumn(list items, i int) bool {
 	if before := list.at(i - 1); t.fit < named && (before.number != nil && before.number.Unit == "" && !before.number.Year() || before.says("fewest fewer") || list[0].says("list") || before.says("which")) {
 		return false
 	}
-	if t.fit < named && list.neighbour(i, -1).word.Role == english.Share && list.at(i+1).says("are were have had") && english.StemAmong(list[i].tokens[0].Stem, english.Sums) {
+	if t.fit < named && list.neighbour(i, -1).word.Role == english.Share && list.at(i+1).says("are were have had") && !list[i].says("sales") {
 		return false
 	}
 	return t.quantity() && (list.neighbour(i, -1).word.Role != english.Count || t.profile().Whole && t.fit >= named && !t.called(english.Amounts))
@@ -273,7 +273,7 @@ func (p *parser) overridesKeyword(list items, i int) bool {
 	operand := before.is(english.Aggregate, english.Extreme, english.Each, english.More, english.Count) || before.says("by")
 	switch it.word.Role {
 	case english.Glue:
-		return t.flag() && list.at(i+1).says("rate rates") || whole && (it.marked(i == 0) || operand && it.says("value values level levels name for") && next.kind == nothing && len(next.terms) == 0 ||
+		return t.flag() && list.at(i+1).says("rate rates") || whole && it.says("value") && t.quantity() && next.rows || whole && (it.marked(i == 0) || operand && it.says("value values level levels name for") && next.kind == nothing && len(next.terms) == 0 ||
 			it.says("name value level") && i > 0 && (it.says("name") || len(list.at(i-1).terms) == 0))
 	case english.Verb:
 		return !it.says("is has have was are do did") && t.fit > implied
@@ -286,6 +286,11 @@ func (p *parser) overridesKeyword(list items, i int) bool {
 		return whole || it.word.Op == contracts.OpDateOf && it.says("date dates") || !slices.ContainsFunc(p.columns, term.timed) ||
 			it.word.Op == contracts.OpYear && t.yearly()
 	case english.Share:
+		// The default rate is a share of the rows, whatever other rates they have.
+		if state := list.at(i - 1); !whole && i > 0 && (len(state.terms) > 0 && (state.terms[0].flag() || state.terms[0].kind == truth) ||
+			len(state.terms) == 0 && !state.rows && (state.word.Role == 0 || state.says("return")) && (len(state.values) == 0 || state.values[0].Fit != cells.Exact)) {
+			return false
+		}
 		return t.fit > implied && (!list.at(i+1).says("of") || whole && !next.rows)
 	case english.Not, english.Who, english.When, english.Where, english.Each, english.Arithmetic, english.Compare:
 		return whole && (it.marked(i == 0) || operand && it.word.Role == english.Not && next.number != nil)

@@ -84,7 +84,7 @@ func (t term) quantity() bool {
 
 // additive reports whether the sum of the term is what people mean by a group's value.
 func (t term) additive() bool {
-	return t.quantity() && !t.called(english.Rates+" per") && (t.pluralName() || t.called(english.Amounts) || t.value.Op == contracts.OpMultiply)
+	return t.quantity() && (!t.called(english.Rates+" per") || t.called("total") && t.endsIn("price")) && (t.pluralName() || t.called(english.Amounts) || t.value.Op == contracts.OpMultiply)
 }
 
 func (t term) pluralName() bool {

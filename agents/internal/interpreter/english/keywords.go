@@ -86,7 +86,7 @@ var phrases = []struct {
 		sell sells sold buy bought purchased spend spent pay paid pays charged sent accounted account accounts account_for make_up makes_up made_up
 		contribute contributed gave obtained gained awarded managed coming going fall falls fell stand ranked rank ranks studied built launched published
 		complete completed obtain chosen selected picked launch given posted broadcast broadcasts saw experienced join joined introduced became become attended covered cover offered offer carried tracked
-		fly flew flown flying depart departed departing arrive arrived arriving landed operate operated operates stored supplied supplies enrolled`},
+		fly flew flown flying depart departed departing arrive arrived arriving landed operate operated operates stored supplied supplies enrolled lasted`},
 	{Keyword{Role: Who}, "who whom"},
 	{Keyword{Role: When}, "when"},
 	{Keyword{Role: Where}, "where"},
@@ -120,7 +120,7 @@ var phrases = []struct {
 	{Keyword{Role: Edge}, "first top_of"},
 	{Keyword{Role: Edge, High: true}, "last final bottom_of"},
 	{Keyword{Role: Common, High: true}, `most_common most_commonly most_frequent most_frequently most_often most_popular commonest mode more_often more_common
-		more_frequently busiest most_represented most_numerous`},
+		more_frequently more_popular busiest most_represented most_numerous`},
 	{Keyword{Role: Common}, "least_common least_commonly least_frequent least_frequently least_often least_popular rarest less_often less_common"},
 	{Keyword{Role: Sort}, "sort sorted sorted_by sort_by order_by ordered_by ranked_by rank_by in_order_of"},
 	{Keyword{Role: Direction, High: true}, "descending desc descending_order highest_to_lowest largest_to_smallest high_to_low highest_first largest_first most_to_least"},

@@ -32,6 +32,7 @@ var synonyms = stemmedLines(`weight mass
 	salary pay wage earnings income compensation
 	earn earner make : salary pay wage income
 	price cost
+	cost : fare fee
 	revenue sales turnover
 	revenue sales spend sell value : amount
 	earn : gross revenue
@@ -113,7 +114,7 @@ type Measure struct {
 
 // Measures has, for each dimension, the ways to measure it, the best first.
 var Measures = map[string][]Measure{
-	"size":        {{Words: "size"}, {Words: "area sqft"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount revenue"}},
+	"size":        {{Words: "size"}, {Words: "area sqft"}, {Words: "capacity"}, {Words: "population"}, {Words: "total amount revenue"}, {Words: "value"}},
 	"weight":      {{Words: "weight mass"}},
 	"length":      {{Words: "length duration runtime"}, {Words: "distance mileage"}, {Words: "pages"}, {Words: "time minutes hours days"}, {Words: "height"}, {Words: "years tenure"}},
 	"height":      {{Words: "height"}, {Words: "elevation altitude"}},
@@ -139,7 +140,7 @@ const (
 	// Codes are numbers that name something, and are not added up.
 	Codes = "id identifier code number key zip year season via"
 	// Amounts are numbers whose sum over a group is meant when no other aggregate is named.
-	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow mrr arr expense tax stock"
+	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow mrr arr expense tax stock kwh usage consumption"
 	// Rates are numbers whose sum means nothing.
 	Rates = "rate percentage share ratio average mean median age temperature rating price"
 	// People are what "who" asks for.
@@ -151,7 +152,7 @@ const (
 	// Places are what "where" asks for.
 	Places = "location venue place city site town stadium country state region island address"
 	// Occasions are things of which each row is one, even if their names repeat.
-	Occasions = "game match competition race tournament event episode championship election"
+	Occasions = "game match competition race tournament event episode championship election shift"
 	// Units are nouns that add nothing to the column before them, as in "gold medals".
 	Units = "medal point goal vote count number amount size figure total score name money time column seat date id code status area category type"
 	// Events are further such things, for a table that is named after them.
@@ -189,7 +190,7 @@ var rowNouns = []struct{ nouns, signs string }{
 	{"order sale transaction purchase payment invoice deal", "price amount quantity revenue total"},
 	{"ticket issue request incident", "priority severity"},
 	{"race competition tournament event championship meet", "competition race tournament event circuit"},
-	{"trip ride flight journey", "origin destination pickup fare departure"},
+	{"trip ride flight journey rental", "origin destination pickup fare departure"},
 	{"team club", "team club"},
 	{"car vehicle automobile", "make model mpg horsepower"},
 	{"house home property listing", "bedrooms beds sqft"},
