@@ -2,11 +2,13 @@ package fsm
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/moot/moot/contracts"
 )
@@ -35,12 +37,17 @@ func (s *swarm) everybody() []sender {
 	s.do("owner", "subscription.put", `{"name": "hook", "event_types": ["ping"], "webhook": {"url": "http://127.0.0.1:9/"}}`)
 	s.do("owner", "event.publish", `{"event_type": "ping"}`)
 	s.do("owner", "schedule.put", `{"name": "n", "subject": "A8", "trigger": "manual", "request_type": "execute_schedule", "request_payload": {"target": "A8"}}`)
+	s.do("owner", "gate.set", `{"allow_self": true}`)
+	asked, err := json.Marshal(s.do("owner", "schedule.ask", `{"name": "n"}`))
+	must(s.t, err)
+	s.do("owner", "approval.decide", `{"id": %q, "plan_hash": %q, "approve": true, "uses": 0}`, pick(asked, "approval_id"), pick(asked, "plan_hash"))
 	s.do("owner", "schedule.fire", `{"name": "n"}`)
 	for _, kind := range strings.Fields("execute_query run_evaluation start_investigation structure_edit apply_node_batch") {
 		s.do("owner", "task.submit", `{"request_type": %q}`, kind)
 	}
 	s.do("owner", "account.create", `{"name": "root", "kind": "person"}`)
 	s.do("owner", "account.set_server_admin", `{"name": "root", "server_admin": true}`)
+	s.advance(time.Second) // see Gathers
 
 	all := []sender{{"server-admin", "root", 0}, {"admin", "owner", 0}, {"learner", "lee", 0}, {"reader", "rita", 0}, {"agent", "ann", 0}}
 	for _, p := range contracts.BuiltinProfiles() {
@@ -155,6 +162,8 @@ func TestNoAgentRaisesATierButAtAPersonsRequest(t *testing.T) {
 			s.do(from.token, "task.release", `{"fence": %d}`, from.fence)
 		}
 	}
+
+	s.advance(time.Second)
 
 	var raised, tried []string
 	for _, p := range contracts.BuiltinProfiles() {
