@@ -19,6 +19,11 @@ type sender struct {
 	fence       uint64
 }
 
+// refusal is denied, but for a server admin, who finds no domain, and for A1, which is no caller at all.
+func (from sender) refusal() contracts.Code {
+	return cmp.Or(map[string]contracts.Code{"server-admin": contracts.ErrNotFound, "A1": contracts.ErrUnauthenticated}[from.name], contracts.ErrDenied)
+}
+
 func (s *swarm) attempt(from sender, op, format string, args ...any) error {
 	c := s.command(from.token, op, fmt.Sprintf(format, args...))
 	c.Fence = from.fence
@@ -128,12 +133,12 @@ func TestOnlyTheListedSendersOfAPairCanSendIt(t *testing.T) {
 			}
 			for _, from := range everybody {
 				err := s.send(from, pair.Name)
-				if may := slices.Contains(strings.Fields(listed+publishers), from.name); may && err != nil || !may && !errors.Is(err, contracts.ErrDenied) {
+				if may := slices.Contains(strings.Fields(listed+publishers), from.name); may && err != nil || !may && !errors.Is(err, from.refusal()) {
 					t.Errorf("%s is listed: %t, and gets: %v", from.name, may, err)
 				}
 				// Nor can anybody pass an event off as the task that carries it.
 				if isEvent {
-					if err := s.attempt(from, "task.submit", `{"request_type": %q}`, pair.Name); len(pair.ServedBy) > 0 && !errors.Is(err, contracts.ErrDenied) {
+					if err := s.attempt(from, "task.submit", `{"request_type": %q}`, pair.Name); len(pair.ServedBy) > 0 && !errors.Is(err, from.refusal()) {
 						t.Errorf("%s submits it as a task, and gets: %v", from.name, err)
 					}
 				}
@@ -159,7 +164,7 @@ func TestNoAgentRaisesATierButAtAPersonsRequest(t *testing.T) {
 	}
 	for _, from := range everybody {
 		if from.fence != 0 {
-			s.do(from.token, "task.release", `{"fence": %d}`, from.fence)
+			s.do(from.token, "lease.release", `{"fence": %d}`, from.fence)
 		}
 	}
 

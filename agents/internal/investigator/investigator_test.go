@@ -160,7 +160,7 @@ func plainPayloadsAreReadOrExplained(u user) {
 	u.upload(orders)
 	long := strings.Repeat("é", 150)
 	for payload, want := range map[string]string{
-		``:                     `"target":"survey:"`,
+		`{}`:                   `"target":"survey:"`,
 		`{"target": "orders"}`: `"target":"table:orders"`,
 		`{"target": "What is the total margin?"}`: `"term":"margin"`,
 		`{"question": "` + long + `"}`:            `é#`,
