@@ -42,7 +42,7 @@ func TestEveryOperationHasItsMethod(t *testing.T) {
 			t.Errorf("%s has no method on Client: add one", op.Name())
 			continue
 		}
-		if op.Streams() || op == contracts.TableUpload.Operation {
+		if op.Streams() || op == contracts.TableUpload.Operation || op == contracts.DomainImport.Operation {
 			if method.Type().Out(0) != op.OutputType() {
 				t.Errorf("the method of %s gives another output", op.Name())
 			}

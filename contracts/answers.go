@@ -57,6 +57,7 @@ type KnowledgeUsed struct {
 	Version  uint64 `json:"version" help:"The item's version."`
 	Tier     Tier   `json:"tier" help:"candidate, confirmed or approved."`
 	Disputed bool   `json:"disputed,omitzero" help:"Whether its conflict was open."`
+	Source   string `json:"source,omitzero" help:"Where it comes from, if it is no item of the domain's own: an adopted formula."`
 }
 
 // TableReading is a version of a table, and the way in which it was read.

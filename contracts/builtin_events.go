@@ -26,7 +26,7 @@ var (
 		"Two views of a structure or a concept wait for an admin.")
 	EventConfirmedReuse = declareEvent("confirmed_reuse", MayReadWork, "table version",
 		"A new version of a table keeps what people confirmed.")
-	EventCarryoverChoiceNeeded = declareEvent("carryover_choice_needed", MayReadWork, "name",
+	EventCarryoverChoiceNeeded = declareEvent("carryover_choice_needed", MayReadWork, "name sources",
 		"After a reset, an admin is to pick the knowledge to carry over.")
 	EventCarryoverReady = declareEvent("carryover_ready", MayReadWork, "name",
 		"Earlier knowledge is ready to be matched to the new tables.")

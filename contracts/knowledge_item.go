@@ -69,7 +69,7 @@ const (
 type KnowledgeChange struct {
 	Seq        uint64            `json:"seq" help:"Its place in the item's history, from 1."`
 	Time       time.Time         `json:"time" help:"When it happened."`
-	Change     Change            `json:"change" help:"created, supported, challenged, updated, transition, reverted or resolved."`
+	Change     Change            `json:"change" help:"created, supported, challenged, updated, transition, reverted, resolved or imported."`
 	Principal  string            `json:"principal" help:"The account that acted, or system."`
 	Key        string            `json:"key" help:"The key."`
 	Value      json.RawMessage   `json:"value" help:"The value that the item then showed."`

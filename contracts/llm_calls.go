@@ -17,6 +17,7 @@ var (
 type LLMAccess struct {
 	Policy      *LLMPolicy `json:"policy,omitzero" help:"The policy, if the domain has one."`
 	SealedKey   string     `json:"sealed_key,omitzero" help:"The API key, which only a member can unseal, and only for this domain and URL."`
+	Prompts     []Asset    `json:"prompts,omitzero" help:"The prompts that the swarm has adopted."`
 	Unavailable string     `json:"unavailable,omitzero" help:"Why no call may be made now."`
 	SlowerThan  Duration   `json:"slower_than,omitzero" help:"What a call has lately waited in vain. One with no more time is not worth making."`
 }

@@ -148,5 +148,5 @@ func whole(op *Operation) *Operation {
 	case TableGetChunk.Operation:
 		return TableGet.Operation
 	}
-	return nil
+	return wholeTransfer(op)
 }

@@ -82,7 +82,7 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		tx.Now, tx.Since, tx.Version = e.Time, e.Since, max(e.Version, 1)
 		leases.WatchClock(tx)
 		declared, proposed := tx.Changes(store.ContractTypes), tx.Changes(store.RecentProposals)
-		noted := tx.Changes(store.Presence)
+		noted, named, imported := tx.Changes(store.Presence), tx.Changes(store.DomainNames), tx.Changes(store.Imports)
 		var shared memo
 		for i, data := range e.Commands {
 			result, err := m.applyCommand(tx, &shared, data, answer)
@@ -101,7 +101,8 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 		if commit.Proposed = tx.Changes(store.RecentProposals) != proposed; commit.Proposed {
 			next.proposals = proposals.Latest(tx)
 		}
-		if tx.Changes(store.ContractTypes) != declared {
+		// An imported domain has its contracts before it has a name.
+		if tx.Changes(store.ContractTypes) != declared || tx.Changes(store.Imports) != imported && tx.Changes(store.DomainNames) != named {
 			next.readContracts(tx)
 		}
 		if tx.Changes(store.Presence) != noted {

@@ -8,6 +8,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/approvals"
+	"github.com/moot/moot/fsm/internal/assets"
 	"github.com/moot/moot/fsm/internal/bookings"
 	"github.com/moot/moot/fsm/internal/documents"
 	"github.com/moot/moot/fsm/internal/evaluations"
@@ -19,6 +20,7 @@ import (
 	"github.com/moot/moot/fsm/internal/learning"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/ledger"
+	"github.com/moot/moot/fsm/internal/lifecycle"
 	"github.com/moot/moot/fsm/internal/llm"
 	"github.com/moot/moot/fsm/internal/locks"
 	"github.com/moot/moot/fsm/internal/ops"
@@ -90,6 +92,9 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 
 		timers.UploadCheck:  tables.Check,
 		timers.ChunkRemoval: tables.Free,
+
+		timers.DomainReset: lifecycle.GoOn,
+		timers.ImportCheck: lifecycle.CheckImport,
 	}
 	r := ops.NewRegistry(log)
 	// The order of followers is part of the entry format.
@@ -125,6 +130,8 @@ func wireAreas(log *slog.Logger, l limits) *ops.Registry {
 	runs.Register(r)
 	investigations.Register(r, tasks.Submitter(l.unfinishedTasks))
 	evaluations.Register(r, tasks.Submitter(l.unfinishedTasks))
+	assets.Register(r)
+	lifecycle.Register(r)
 	registerSystem(r, owners, callbacks)
 
 	// The order of reactions is part of the entry format.

@@ -95,8 +95,10 @@ func authorizeBuiltin(tx *store.Tx, agent contracts.BuiltinAgent, c *Command, op
 		return p, nil
 	case op.SwarmWide():
 		return p, contracts.ErrDenied.Errorf("%s is not for built-in agents", op.Name())
-	case !access.Enter(tx, c.Domain):
-		return p, contracts.ErrNotFound.Errorf("there is no domain %.200q: call in that of the task", c.Domain)
+	}
+	switch err := access.EnterFor(tx, c.Domain, op); {
+	case err != nil:
+		return p, err
 	case slices.Contains(ownAffairs, op):
 		return p, nil
 	case c.Fence == 0:

@@ -32,8 +32,8 @@ func golden(t *testing.T, file, got string) {
 	}
 }
 
-// TestStoredFormatIsPinned fills every table, and every kind of receipt.
-func TestStoredFormatIsPinned(t *testing.T) {
+// everyTableFilled fills every table, and every kind of receipt.
+func everyTableFilled(t *testing.T) *swarm {
 	s := startSwarm(t)
 	do := func(who, op, input string) {
 		s.now += 1000
@@ -190,11 +190,16 @@ func TestStoredFormatIsPinned(t *testing.T) {
 	s.sendFile("t", []byte("18"))
 
 	s.pinEvaluations(do)
+	s.pinLifecycle()
 
 	// A command with no allowance leaves its cascade in the state.
 	s.withNoAllowance("task.cancel")
 	do("ann", "task.cancel", `{"request_id": "gone"}`)
+	return s
+}
 
+func TestStoredFormatIsPinned(t *testing.T) {
+	s := everyTableFilled(t)
 	state := dump(t, s.m)
 	for id := store.TableID(1); id < store.EndOfTables; id++ {
 		if !strings.Contains(state, fmt.Sprintf(" %x ", byte(id))) {

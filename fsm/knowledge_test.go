@@ -256,10 +256,10 @@ func TestSearchAndResetReachAllItems(t *testing.T) {
 	}
 	vote := s.do("owner", "conflict.resolve", `{"id": %q, "vote": {"voters": ["agent:lee"]}}`, rival()).(*contracts.OneConflict).Conflict.Vote
 	s.m.registry.Handler("state.delete").Run = func(tx *store.Tx, _ *ops.Call, _ contracts.Input) (store.Record, error) {
-		if all := slices.Collect(knowledge.Items(tx, "k0000")); len(all) != items-1 || all[0].Key != "k0001" {
+		if all := slices.Collect(knowledge.Standings(tx, "k0000")); len(all) != items-1 || all[0].Key != "k0001" {
 			t.Errorf("%d items follow the first", len(all))
 		}
-		knowledge.Reset(tx)
+		knowledge.Reset(tx, 0)
 		return &store.Count{}, nil
 	}
 	s.do("owner", "state.delete", `{"key": "in the place of a reset"}`)

@@ -40,6 +40,9 @@ func (m *Machine) MayAsk(command []byte) (asks, declares bool) {
 	if string(op) == contracts.ContractPut.Name() {
 		return true, true
 	}
+	if string(op) == contracts.DomainPutImport.Name() {
+		return true, false
+	}
 	if !m.summary.Load().contracted[string(domain)] {
 		return false, false
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/access"
+	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 	"github.com/moot/moot/fsm/internal/tables"
 )
@@ -87,10 +88,11 @@ func TestTablesCanBeWalkedAndReset(t *testing.T) {
 	var walked []string
 	must(t, s.m.store.Rehearse(func(tx *store.Tx) error {
 		access.Enter(tx, contracts.DefaultDomain)
-		for versions := range tables.Versions(tx, "") {
-			for _, v := range versions {
-				walked = append(walked, fmt.Sprintf("%s%d=%s", v.Name, v.Version, tables.ChunkOf(tx, &v, 0)))
-			}
+		for cursor := range tables.Export(tx, &ops.Principal{}, "") {
+			walked = append(walked, cursor)
+		}
+		for cursor := range tables.Export(tx, &ops.Principal{}, "1 b") {
+			walked = append(walked, cursor)
 		}
 		tables.Reset(tx)
 		for id := store.TableHeads; id <= store.Chunks; id++ {
@@ -100,7 +102,7 @@ func TestTablesCanBeWalkedAndReset(t *testing.T) {
 		}
 		return nil
 	}))
-	if got := strings.Join(walked, " "); got != "a1=3 b1=1 b2=2" {
+	if got := strings.Join(walked, " "); got != "1 a 1 b 2 b 2 b" {
 		t.Errorf("the walk gave %s", got)
 	}
 }

@@ -138,6 +138,8 @@ func (m *member) handlers() calls.Handlers {
 	calls.Handle(handlers, contracts.StructureGet, m.node.structure)
 	calls.Handle(handlers, contracts.ConceptList, m.node.concepts)
 	calls.Handle(handlers, contracts.TableUpload, uploadWithoutFile)
+	calls.Handle(handlers, contracts.DomainExport, exportDomain)
+	calls.Handle(handlers, contracts.DomainImport, importWithoutBundle)
 	calls.Handle(handlers, contracts.SwarmCA, func(context.Context, *contracts.Empty) (*contracts.Authority, error) {
 		return &contracts.Authority{Certificate: string(m.node.authority.PEM())}, nil
 	})

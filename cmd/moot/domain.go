@@ -16,13 +16,16 @@ func (a *app) domain() *cobra.Command {
 			"strict", yesNo(d.Strict), "max depth", strconv.Itoa(d.MaxDepth), "max descendants", strconv.Itoa(d.MaxDescendants),
 			"usable tier", string(d.UsableTier))
 	}
-	return group("domain", "Create domains and change their settings", "moot domain get",
+	cmd := group("domain", "Create, set up, reset, export and import domains", "moot domain get",
 		operation(a, contracts.DomainCreate, verb{"create NAME ADMIN", "name admin", "moot domain create ops ann"}, show),
 		operation(a, contracts.DomainGet, verb{"get", "", "moot domain get --domain ops"}, show),
 		operation(a, contracts.DomainSet, verb{"set", "", "moot domain set --retention 30d"}, show),
 		operation(a, contracts.DomainList, verb{"list", "", "moot domain list"},
 			table(a, "DOMAIN YOUR-ROLE", func(d contracts.ListedDomain) []string { return []string{d.Name, string(d.Role)} })),
+		a.domainExport(), a.domainImport(), a.domainReset(),
 	)
+	cmd.AddCommand(a.carryover()...)
+	return cmd
 }
 
 func (a *app) role() *cobra.Command {

@@ -71,7 +71,7 @@ moot task submit echo '{"a":1}' --wait`)
 	section("Feedback and quality", a.feedback(), a.demand(), a.investigations(), a.preference(), a.quality())
 	section("Evaluations and suggestions", a.questionSet(), a.evaluation(), a.suggestion())
 	section("The language model", a.llm())
-	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.console(), a.signIn(), a.account(), a.person(), a.agent(), a.tokens(), a.domain(), a.role(), a.contract())
+	section("Accounts and domains", a.login(), a.logout(), a.whoami(), a.console(), a.signIn(), a.account(), a.person(), a.agent(), a.tokens(), a.domain(), a.role(), a.contract(), a.asset())
 	root.AddCommand(a.call(), a.version(), exitCodesTopic(), guard())
 
 	visit(root, func(command *cobra.Command) {

@@ -131,12 +131,21 @@ func (a *app) uploadAll(ctx context.Context, c *client.Client, flags writeFlags,
 	return refused
 }
 
-func (a *app) upload(ctx context.Context, c *client.Client, file tableFile, options []client.Option) (contracts.OneTable, error) {
+func (a *app) upload(ctx context.Context, c *client.Client, file tableFile, options []client.Option) (out contracts.OneTable, err error) {
+	err = a.sendFile(ctx, file.path, file.input.Name, file.bytes, func(from io.Reader) (err error) {
+		out, err = c.TableUpload(ctx, file.input, from, options...)
+		return err
+	})
+	return out, err
+}
+
+// sendFile hands send a file, or for - standard input, and shows how far it has read.
+func (a *app) sendFile(ctx context.Context, path, label string, bytes int64, send func(io.Reader) error) error {
 	source := os.Stdin
-	if file.path != "-" {
+	if path != "-" {
 		var err error
-		if source, err = os.Open(file.path); err != nil {
-			return contracts.OneTable{}, invalid("%w", errors.Unwrap(err))
+		if source, err = os.Open(path); err != nil {
+			return invalid("%w", errors.Unwrap(err))
 		}
 		defer source.Close()
 	}
@@ -148,7 +157,7 @@ func (a *app) upload(ctx context.Context, c *client.Client, file tableFile, opti
 		_, err := io.Copy(to, source)
 		to.CloseWithError(err)
 	}()
-	bar := a.screen.Transfer(file.input.Name, file.bytes)
+	bar := a.screen.Transfer(label, bytes)
 	defer bar.Clear()
-	return c.TableUpload(ctx, file.input, io.TeeReader(from, bar), options...)
+	return send(io.TeeReader(from, bar))
 }

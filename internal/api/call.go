@@ -26,6 +26,8 @@ func (d *door) serveCall(w http.ResponseWriter, r *http.Request, path string) er
 	switch {
 	case op == contracts.TableUpload.Operation:
 		return d.serveUpload(w, r, domain)
+	case op == contracts.DomainImport.Operation:
+		return d.serveImport(w, r)
 	case r.Method == http.MethodPost:
 	case op.Writes() && !op.Recorded():
 		return wrongMethod(w, "POST", op.Name()+" is a write: use POST "+routeOf(op))

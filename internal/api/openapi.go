@@ -135,6 +135,9 @@ func pathOf(c *catalog, op *contracts.Operation) pathItem {
 	if op == contracts.TableUpload.Operation {
 		return uploadPath(post, get.Parameters)
 	}
+	if op == contracts.DomainImport.Operation {
+		return importPath(post, get.Parameters)
+	}
 	if op.Writes() && !op.Recorded() {
 		post.Parameters = append(post.Parameters, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
 		return pathItem{Post: &post}

@@ -308,6 +308,7 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(404, "swarm.remove", `{"name":"nobody"}`)
 	t.call(409, "swarm.leave", `{}`) // the last voter
 	t.call(200, "batch", `{"calls":[{"op":"swarm.ca"},{"op":"nothing"},{"op":"task.claim","domain":"default","input":{"types":["none"],"wait":9},"no_wait":true}]}`)
+	t.tourDomains()
 
 	for _, op := range contracts.Operations() {
 		if !t.called[op.Name()] {

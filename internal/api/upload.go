@@ -108,7 +108,7 @@ type inTurn struct {
 }
 
 func (t inTurn) Call(ctx context.Context, call contracts.Call) (json.RawMessage, error) {
-	if call.Op == contracts.TablePutChunk.Name() {
+	if call.Op == contracts.TablePutChunk.Name() || call.Op == contracts.DomainPutImport.Name() {
 		select {
 		case t.places <- struct{}{}:
 			defer func() { <-t.places }()

@@ -154,7 +154,7 @@ func (n *tenant) readAll(t *testing.T) string {
 	for _, op := range contracts.Operations() {
 		input := strings.NewReplacer("$approval", n.approval.ID, "$proposal", n.proposal, "$upload", n.upload).Replace(reads[op.Name()])
 		input = strings.ReplaceAll(input, "$conflict", n.conflictID)
-		if op == contracts.LeaseCheck.Operation || op.Writes() && !op.Recorded() {
+		if op == contracts.LeaseCheck.Operation || op == contracts.DomainGetCarryover.Operation || op.Writes() && !op.Recorded() {
 			continue
 		}
 		if _, paged := op.InputType().FieldByName("Limit"); paged && input == "" {

@@ -29,6 +29,9 @@ var statuses = map[string]struct{ want, input string }{
 	"approval.request":         {"404 200 200 403 200 404 401", `{"action": "a", "plan": 1}`},
 	"approval.revoke":          {"404 200 200 403 200 404 401", `{"id": "$approval"}`},
 	"approval.use":             {"404 200 200 403 200 404 401", `{"id": "$approved", "action": "a", "plan": 1}`},
+	"asset.adopt":              {"200 403 403 403 403 403 401", `{"kind": "formula", "name": "$new", "text": "a times b"}`},
+	"asset.list":               {"200 200 200 200 200 200 401", ``},
+	"asset.remove":             {"200 403 403 403 403 403 401", `{"kind": "formula", "name": "$asset"}`},
 	"choice.answer":            {"404 200 200 200 200 404 401", `{"request_id": "$asking", "answer": 1}`},
 	"choice.list":              {"404 200 200 200 200 404 401", ``},
 	"concept.apply":            {"404 200 200 403 403 404 401", `{"changes": [{"action": "off", "name": "a"}]}`},
@@ -47,6 +50,18 @@ var statuses = map[string]struct{ want, input string }{
 	"contract.list":            {"404 200 200 200 200 404 401", ``},
 	"contract.put":             {"404 200 403 403 403 404 401", `{"kind": "request", "name": "$new"}`},
 	"domain.create":            {"200 403 403 403 403 403 401", `{"name": "$new", "admin": "owner"}`},
+	"domain.begin_export":      {"404 200 403 403 403 404 401", ``},
+	"domain.begin_import":      {"200 403 403 403 403 403 401", `{"name": "$new", "admin": "owner"}`},
+	"domain.cancel_import":     {"200 403 403 403 403 403 401", `{"id": "$import"}`},
+	"domain.choose_carryover":  {"404 200 403 403 403 404 401", `{"source": "none"}`},
+	"domain.export":            {"404 200 403 403 403 404 401", ``},
+	"domain.finish_import":     {"200 403 403 403 403 403 401", `{"id": "$import", "header": ` + bundleHeader + `}`},
+	"domain.get_carryover":     {"404 200 403 403 403 404 401", `{"source": "$source"}`},
+	"domain.import":            {"200 403 403 403 403 403 401", emptyBundle()},
+	"domain.list_carryover":    {"404 200 403 403 403 404 401", ``},
+	"domain.put_import":        {"200 403 403 403 403 403 401", `{"id": "$import", "records": [{"value": {"key": "k", "value": 1}}]}`},
+	"domain.read_export":       {"404 200 403 403 403 404 401", ``},
+	"domain.reset":             {"404 200 403 403 403 404 401", ``},
 	"domain.get":               {"404 200 200 200 200 404 401", ``},
 	"domain.list":              {"200 200 200 200 200 200 401", ``},
 	"domain.set":               {"404 200 403 403 403 404 401", `{"max_depth": 9}`},
@@ -179,6 +194,9 @@ type cast struct {
 	owner user
 	users []user
 	made  int
+
+	importing string
+	hasSource bool
 }
 
 func newCast(t *testing.T) *cast {
@@ -260,6 +278,8 @@ func (c *cast) makeAsOwner(word, name string) string {
 		return c.owner.upload("t", smallTable)
 	case "$digest":
 		return digestOfSmallTable()
+	case "$asset", "$import", "$source":
+		return c.makeForLifeCycle(word, name)
 	case "$quarantined":
 		c.owner.signBothWays(name)
 	case "$contract":
@@ -332,7 +352,7 @@ func TestEveryOperationAnswersEveryCallerAsWrittenHere(t *testing.T) {
 	if len(statuses) > len(contracts.Operations()) {
 		t.Error("this test has a line for an operation that is gone")
 	}
-	for _, op := range contracts.Operations() {
+	for _, op := range resetsLast(contracts.Operations()) {
 		name := op.Name()
 		line, ok := statuses[name]
 		if !ok {

@@ -72,6 +72,9 @@ func (u user) open(name, input string) (*http.Response, error) {
 	if op, err := contracts.Lookup(strings.Split(name, "?")[0]); err == nil && !op.SwarmWide() {
 		path = "/v1/" + u.where + "/" + name
 	}
+	if name == "domain.import" {
+		path += "?name=imported&admin=owner"
+	}
 	if name == "table.upload" {
 		path += "?name=t"
 	}

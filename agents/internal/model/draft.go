@@ -44,7 +44,7 @@ func (m *Model) Draft(ctx context.Context, c *client.Client, catalog *sheet.Cata
 		sendable = withoutValues(catalog)
 	}
 	messages := []message{
-		{Role: openai.ChatMessageRoleSystem, Content: planInstructions},
+		{Role: openai.ChatMessageRoleSystem, Content: l.instructions(planInstructions, contracts.ForPlans)},
 		{Role: openai.ChatMessageRoleUser, Content: describe(sendable, request.Table, turns)},
 	}
 	for try := 1; ; try++ {

@@ -51,6 +51,18 @@ type line struct {
 	policy     *contracts.LLMPolicy
 	sealedKey  string
 	slowerThan time.Duration
+	prompts    []contracts.Asset
+}
+
+// instructions adds the prompts that the swarm has adopted to moot's own. Whatever
+// they say, an answer gets the same checks.
+func (l *line) instructions(own string, use contracts.PromptUse) string {
+	for _, prompt := range l.prompts {
+		if prompt.For == use {
+			own += "\n\n" + prompt.Text
+		}
+	}
+	return own
 }
 
 // open needs a job's client. It writes nothing to the log.
@@ -64,5 +76,5 @@ func (m *Model) open(ctx context.Context, c *client.Client, needs contracts.Egre
 	case access.Unavailable != "":
 		return nil, fmt.Errorf("%w: %s", ErrUnavailable, access.Unavailable)
 	}
-	return &line{m, c, access.Policy, access.SealedKey, time.Duration(access.SlowerThan)}, nil
+	return &line{m, c, access.Policy, access.SealedKey, time.Duration(access.SlowerThan), access.Prompts}, nil
 }

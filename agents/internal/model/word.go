@@ -59,7 +59,7 @@ func (m *Model) Word(ctx context.Context, c *client.Client, w Wording) (string, 
 	if len(content) > maxWordedBytes {
 		return "", ErrNone
 	}
-	answer, err := l.ask(ctx, []message{{Role: openai.ChatMessageRoleSystem, Content: wordInstructions}, {Role: openai.ChatMessageRoleUser, Content: content}})
+	answer, err := l.ask(ctx, []message{{Role: openai.ChatMessageRoleSystem, Content: l.instructions(wordInstructions, contracts.ForWording)}, {Role: openai.ChatMessageRoleUser, Content: content}})
 	if err != nil {
 		return "", err
 	}

@@ -38,6 +38,8 @@ func (a Agent) Handle(ctx context.Context, job *agents.Job) (result agents.Resul
 		return result, err
 	case contracts.RequestRevertKnowledge:
 		return onRequest(ctx, w, contracts.StructureRevert, w.revert)
+	case contracts.EventCarryoverReady.Name():
+		return result, w.takeSource(ctx)
 	case contracts.RequestStructureEdit:
 		return onRequest(ctx, w, contracts.StructureEdit, w.edit)
 	case contracts.RequestStructureConfirm:

@@ -32,6 +32,9 @@ func (w *work) takeUpload(ctx context.Context, n notice) error {
 	if err := w.recheckDocumented(ctx); err != nil {
 		return err
 	}
+	if _, err := w.bringBack(ctx); err != nil {
+		return err
+	}
 	s, err := w.carryOver(ctx, before.Columns)
 	if unreadable, ok := errors.AsType[*catalog.Unreadable](err); ok && !ready {
 		return w.refuseFile(ctx, unreadable.Reason)
@@ -55,7 +58,10 @@ func (w *work) takeUpload(ctx context.Context, n notice) error {
 	if err := w.flush(ctx); err != nil {
 		return err
 	}
-	return w.joinLatecomers(ctx, s)
+	if err := w.joinLatecomers(ctx, s); err != nil {
+		return err
+	}
+	return w.carryLate(ctx)
 }
 
 // previous gives the version before the one at hand, or zero.

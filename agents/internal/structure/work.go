@@ -106,7 +106,7 @@ func (w *work) retire(key, reason string) {
 // from the task's other events of its type.
 func publish[T any](w *work, kind *contracts.EventType, about string, payload T, label contracts.DataTypes) {
 	call := queue(w, contracts.EventPublish, contracts.PublishEvent{EventType: kind.Name(), Payload: encode(payload), DataTypes: label})
-	call.Key = w.once(kind.Name(), about)
+	call.Key = w.once(kind.Name(), w.table.Name+"\x00"+about)
 }
 
 // once gives an idempotency key that is the same in each attempt at the task.

@@ -98,12 +98,16 @@ func Identify(tx *store.Tx, hash [32]byte, op *contracts.Operation, domain strin
 		return p, nil
 	}
 	var held *role
-	if Enter(tx, p.Domain) {
+	at := enter(tx, p.Domain)
+	if at != nil {
 		held = roles.Get(tx, store.K().Tail(p.Account))
 	}
 	if held == nil {
 		return p, contracts.ErrNotFound.Errorf(
 			"there is no domain %.200q in which %q has a role: check the name, or ask its admin to use role.assign", p.Domain, p.Account)
+	}
+	if err := at.admit(p.Domain, op); err != nil {
+		return p, err
 	}
 	p.Role, p.AllowedTypes = held.role, held.allowedTypes
 	if !p.May(op.Permission()) {

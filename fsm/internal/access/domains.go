@@ -16,7 +16,7 @@ const DomainChanged = "domain.changed"
 var (
 	// domainNames maps a name to its number. The empty name has the last
 	// number that was given out.
-	domainNames    = store.SwarmTable[store.Count](store.DomainNames)
+	domainNames    = store.SwarmTable[place](store.DomainNames)
 	domainSettings = store.DomainTable[settings](store.DomainSettings) // one row
 )
 
@@ -51,21 +51,14 @@ func Settings(tx *store.Tx) contracts.Domain { return domainSettings.Get(tx, nil
 
 // Enter binds the transaction to the domain of that name, if there is one. It
 // checks no role, so it is not for a handler's caller to direct.
-func Enter(tx *store.Tx, name string) bool {
-	number := domainNames.Get(tx, store.K().Tail(name))
-	if number == nil || name == "" {
-		return false
-	}
-	tx.Bind(store.Domain(number.N))
-	return true
-}
+func Enter(tx *store.Tx, name string) bool { return enter(tx, name) != nil }
 
 // EachDomain binds the transaction to every domain in turn, and yields its name.
 func EachDomain(tx *store.Tx) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		defer tx.Bind(tx.Domain())
-		for name, number := range domainNames.Scan(tx, nil) {
-			if tx.Bind(store.Domain(number.N)); name != "" && !yield(name.Tail()) {
+		for name, p := range domainNames.Scan(tx, nil) {
+			if tx.Bind(store.Domain(p.number)); name != "" && !yield(name.Tail()) {
 				return
 			}
 		}
@@ -73,25 +66,16 @@ func EachDomain(tx *store.Tx) iter.Seq[string] {
 }
 
 func addDomain(tx *store.Tx, by, name, admin string) *settings {
-	number := domainNames.GetOrZero(tx, nil)
-	number.N++
-	domainNames.Put(tx, nil, number)
-	domainNames.Put(tx, store.K().Tail(name), number)
-
 	defer tx.Bind(tx.Domain())
-	tx.Bind(store.Domain(number.N))
+	tx.Bind(Reserve(tx))
 	s := &settings{name: name, retention: contracts.DefaultRetention.Microseconds(), maxDepth: contracts.DefaultMaxDepth, maxDescendants: contracts.DefaultMaxDescendants}
 	domainSettings.Put(tx, nil, s)
-	recordDomain(tx, by, name, admin)
-	setRole(tx, by, name, admin, &role{role: contracts.RoleAdmin})
+	launch(tx, by, name, admin)
 	return s
 }
 
 func createDomain(tx *store.Tx, c *ops.Call, in *contracts.CreateDomain) (*settings, error) {
-	if domainNames.Get(tx, store.K().Tail(in.Name)) != nil {
-		return nil, contracts.ErrConflict.Errorf("there is a domain %q already: pick another name", in.Name)
-	}
-	if err := canHold(tx, in.Admin, contracts.RoleAdmin); err != nil {
+	if err := CheckNew(tx, in.Name, in.Admin); err != nil {
 		return nil, err
 	}
 	s := addDomain(tx, c.Caller.Account, in.Name, in.Admin)

@@ -18,12 +18,14 @@ const (
 	planChanged     cause = "plan_changed"
 	approverRemoved cause = "approver_removed"
 	restored        cause = "restored"
+	domainReset     cause = "domain_reset"
 )
 
 var explanations = map[cause]string{
 	planChanged:     "its plan was changed",
 	approverRemoved: "one of its approvers is no longer an admin",
 	restored:        "the swarm was restored or recovered, so it may have been used already",
+	domainReset:     "the domain was reset",
 }
 
 func revoke(tx *store.Tx, c *ops.Call, in *contracts.RevokeApproval) (*approval, error) {
@@ -67,8 +69,8 @@ func (a *approval) void(tx *store.Tx, by string, why cause) {
 	}
 	a.end(tx, status, by)
 	a.record(tx, contracts.LedgerApprovalVoided, by, a.detail().Text("cause", string(why)))
-	// One command may have only so many events, and a restore must not fail.
-	if why != restored {
+	// One command may have only so many events, and a restore must not fail. A reset removes the events.
+	if why != restored && why != domainReset {
 		a.publish(tx, contracts.EventApprovalVoided, by)
 	}
 }
@@ -106,6 +108,18 @@ func StartOver(tx *store.Tx) {
 			a.void(tx, "", restored)
 		}
 	}
+}
+
+// Reset voids the domain's open approvals until the command is busy, and reports
+// whether none is left.
+func Reset(tx *store.Tx, by string) bool {
+	for a := range indexed(tx, byPlan.Scan(tx, nil)) {
+		if tx.Busy() {
+			return false
+		}
+		a.void(tx, by, domainReset)
+	}
+	return true
 }
 
 func (a *approval) detail() ops.Object {

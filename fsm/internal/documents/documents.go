@@ -6,7 +6,6 @@ package documents
 
 import (
 	"cmp"
-	"iter"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ledger"
@@ -144,18 +143,6 @@ func remove(tx *store.Tx, c *ops.Call, in *contracts.DeleteDocument) (*store.Cou
 
 func showRemoved(_ *store.Tx, _ *ops.Call, in *contracts.DeleteDocument, last *store.Count) (*contracts.DeletedDocument, error) {
 	return &contracts.DeletedDocument{Name: in.Name, Version: uint64(last.N)}, nil
-}
-
-// All yields the domain's documents by name, from behind one or from the start. It
-// is for whatever exports them, which has to bound the loop. An import registers them again.
-func All(tx *store.Tx, after string) iter.Seq[contracts.Document] {
-	return func(yield func(contracts.Document) bool) {
-		for key, h := range heads.After(tx, nil, store.Parts(after)) {
-			if !yield(h.showWhole(tx, key.Tail())) {
-				return
-			}
-		}
-	}
 }
 
 // Reset removes the domain's documents. The caller puts that on record. No

@@ -1,8 +1,6 @@
 package evaluations
 
 import (
-	"iter"
-
 	"github.com/go-json-experiment/json"
 
 	"github.com/moot/moot/contracts"
@@ -32,33 +30,6 @@ func Concerns(tx *store.Tx, agent contracts.BuiltinAgent, e events.Recorded) boo
 		}
 	}
 	return false
-}
-
-// Sets yields the domain's question sets with their labels, for an export.
-func Sets(tx *store.Tx) iter.Seq2[contracts.QuestionSet, contracts.DataTypes] {
-	return func(yield func(contracts.QuestionSet, contracts.DataTypes) bool) {
-		for _, s := range sets.Scan(tx, nil) {
-			if !yield(s.show(tx), s.label()) {
-				return
-			}
-		}
-	}
-}
-
-// Import stores a set as [Sets] gave it. The caller has checked it as the input of question_set.put.
-func Import(tx *store.Tx, in contracts.QuestionSet, label contracts.DataTypes) {
-	s := &set{name: in.Name, version: in.Version, count: len(in.Questions), updatedBy: in.UpdatedBy, updatedAt: in.UpdatedAt.UnixMicro(), given: label}
-	if in.Confirmed {
-		s.confirmedBy, s.confirmedAt = in.ConfirmedBy, in.ConfirmedAt.UnixMicro()
-	}
-	t := &text{stored(in.Questions), stored(in.Questions)}
-	for i, q := range t.given {
-		if q.taken {
-			t.given[i] = question{text: q.text, table: q.table}
-		}
-	}
-	sets.Put(tx, keyOf(s.name), s)
-	texts.Put(tx, keyOf(s.name), t)
 }
 
 // Reset removes the domain's question sets and suggestions, and the runs of all agents.

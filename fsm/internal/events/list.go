@@ -66,7 +66,7 @@ func (s *span) place(cursor contracts.EventCursor) (uint64, error) {
 		return s.gone, nil
 	case seq < s.gone:
 		return 0, contracts.ErrCompacted.Errorf(
-			"events %d to %d are gone, because the domain's retention has ended for them: go on with after %d, or leave it out", seq+1, s.gone, s.gone)
+			"events %d to %d are gone, because the domain's retention has ended for them, or it was reset: go on with after %d, or leave it out", seq+1, s.gone, s.gone)
 	case seq > s.last:
 		return 0, contracts.ErrConflict.Errorf(
 			`after is %d, but this domain's events end at %d: if the swarm was restored from a backup, the later ones are lost, so go on with "now"; else check the domain`,

@@ -33,6 +33,14 @@ var Sweeper = retention.Sweeper{Kind: timers.EventRetention, Oldest: func(tx *st
 	}}
 }}
 
+// Reset counts all the domain's events as gone, for when their rows are dropped.
+// The next one follows on in number.
+func Reset(tx *store.Tx) {
+	s := spans.GetOrZero(tx, nil)
+	s.gone = s.last
+	spans.Put(tx, nil, s)
+}
+
 // Audit checks that the domain's events have no gap, and each its index row,
 // and that a timer will remove them.
 func Audit(tx *store.Tx) error {

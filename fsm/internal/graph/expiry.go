@@ -139,3 +139,10 @@ func auditTraces(tx *store.Tx) error {
 	}
 	return nil
 }
+
+// Reset cancels the timer of the domain's traces, for when they are dropped.
+func Reset(tx *store.Tx) {
+	if s := stocks.Get(tx, nil); s != nil {
+		s.timer().Cancel(tx)
+	}
+}

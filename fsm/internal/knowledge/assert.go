@@ -19,6 +19,8 @@ func (a *area) assert(tx *store.Tx, c *ops.Call, in *contracts.AssertKnowledge) 
 	if err != nil {
 		return nil, err
 	}
+	in = new(*in)
+	in.BaseVersion = named(tx, &c.Caller, in.BaseVersion)
 	it := items.GetOrZero(tx, keyOf(in.Key))
 	it.key = in.Key
 	moved, err := it.relabel(c, in.DataTypes)

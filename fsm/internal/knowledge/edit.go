@@ -92,6 +92,8 @@ func (e *edit) commit(ch change) {
 func (e *edit) nextVersion(ch change) {
 	if e.version > 0 {
 		versions.Put(e.tx, under(e.key).Uint(e.version), &e.was)
+	} else {
+		e.version = floor(e.tx)
 	}
 	e.version++
 	e.seal().Append(e.tx, contracts.LedgerKnowledgeTransition, e.by, e.key, ops.Object{}.Text("change", string(ch.what)).Number("version", int64(e.version)).

@@ -26,7 +26,7 @@ func (a *area) transition(tx *store.Tx, c *ops.Call, in *contracts.TransitionKno
 	if err != nil {
 		return nil, err
 	}
-	if err := it.isAt(in.Version); err != nil {
+	if err := it.isAt(named(tx, &c.Caller, in.Version)); err != nil {
 		return nil, err
 	}
 	e, s := a.begin(tx, c, it), it.current()

@@ -2,29 +2,20 @@ package knowledge
 
 import (
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/store"
 )
 
-// Items yields the domain's items by key, from behind one or from the start. It
-// is for whatever exports them or carries them over, which has to bound the loop.
-func Items(tx *store.Tx, after string) iter.Seq[contracts.KnowledgeItem] {
-	return func(yield func(contracts.KnowledgeItem) bool) {
-		for _, it := range items.After(tx, nil, store.Parts(after)) {
-			if !yield(it.show(tx)) {
-				return
-			}
-		}
-	}
-}
-
 // Reset removes the domain's items, history and conflicts, in a few writes
 // however many they are. The caller puts that on record. No conflict's id is used
-// again, and a vote that is still open ends without effect.
-func Reset(tx *store.Tx) {
+// again, nor any version up to the highest, and a vote that is still open ends
+// without effect.
+func Reset(tx *store.Tx, highest uint64) {
+	if highest > 0 {
+		floors.Put(tx, nil, &store.Count{N: int64(highest/floorStep+1) * floorStep})
+	}
 	items.Drop(tx, nil)
 	byTier.Drop(tx, nil)
 	texts.Drop(tx, nil)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/assets"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 )
@@ -78,7 +79,7 @@ func open(tx *store.Tx, _ *ops.Call, _ *contracts.Empty) (*contracts.LLMAccess, 
 	if p == nil {
 		return &contracts.LLMAccess{}, nil
 	}
-	out := &contracts.LLMAccess{Policy: p.show(), SealedKey: p.sealedKey, Unavailable: p.obstacle(tx, currentBudget(tx), 1)}
+	out := &contracts.LLMAccess{Policy: p.show(), SealedKey: p.sealedKey, Prompts: assets.Prompts(tx), Unavailable: p.obstacle(tx, currentBudget(tx), 1)}
 	if tx.Now < p.slowUntil {
 		out.SlowerThan = duration(p.slowerThan)
 	}

@@ -194,3 +194,19 @@ func showBroken(_ *store.Tx, _ *ops.Call, in *contracts.BreakLock, before *holde
 	out, _ := before.show(in.Name)
 	return &out, nil
 }
+
+// Reset ends the leases of the domain's locks until the command is busy, and
+// reports whether none is left.
+func Reset(tx *store.Tx) bool {
+	for _, l := range table.Scan(tx, nil) {
+		for _, fence := range l.fences {
+			if tx.Busy() {
+				return false
+			}
+			lease := leases.Get(tx, fence)
+			lease.End(tx)
+			LeaseEnded(tx, lease, false)
+		}
+	}
+	return true
+}

@@ -95,6 +95,9 @@ func Time(micros int64) time.Time {
 	return time.UnixMicro(micros).UTC()
 }
 
+// Past turns a time from another swarm into a stored one, which is not ahead of this swarm's.
+func Past(tx *store.Tx, t time.Time) int64 { return max(0, min(t.UnixMicro(), tx.Now)) }
+
 // Micros turns an input's duration into a stored one.
 func Micros(d contracts.Duration) int64 { return time.Duration(d).Microseconds() }
 

@@ -76,6 +76,19 @@ func StartOver(tx *store.Tx) {
 	}
 }
 
+// Reset withdraws the domain's open proposals until the command is busy. It reports
+// whether it found none, since the reactions to a closing still need the proposal.
+func Reset(tx *store.Tx) (none bool) {
+	none = true
+	for p := range openOn(tx, anything) {
+		if none = false; tx.Busy() {
+			break
+		}
+		p.close(tx, contracts.OutcomeRejected, contracts.ClosedWithdrawn)
+	}
+	return none
+}
+
 // Withdraw rejects a proposal whose subject was settled in another way, unless
 // it is closed. Its area hears of that end as of any other.
 func Withdraw(tx *store.Tx, id string) {

@@ -91,3 +91,10 @@ func (s Sweeper) Sweep(tx *store.Tx, _ string) {
 	}
 	s.plan(tx, next)
 }
+
+// Reset cancels the domain's timers, for when all its records are dropped.
+func Reset(tx *store.Tx) {
+	for kind, due := range dues.Scan(tx, nil) {
+		timers.Timer{Due: due.N, Kind: timers.Kind(kind.Byte())}.Cancel(tx)
+	}
+}

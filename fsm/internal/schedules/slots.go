@@ -116,3 +116,25 @@ func ForgetSlot(tx *store.Tx, id string) {
 	askedFor.Delete(tx, l.askedKey())
 	slots.Delete(tx, l.key())
 }
+
+// Reset cancels the timers of the domain's slots and of its cadence until the
+// command is busy, and reports whether its schedules can be dropped. The timers of
+// findings fire without effect.
+func Reset(tx *store.Tx) bool {
+	for key, l := range slots.Scan(tx, nil) {
+		if tx.Busy() {
+			return false
+		}
+		l.schedule, l.name = key.Str(), key.Tail()
+		l.timer().Cancel(tx)
+		slots.Delete(tx, l.key())
+		askedFor.Delete(tx, l.askedKey())
+		tx.WakeAll(l.waitKey(tx))
+	}
+	if y := tallies.GetOrZero(tx, nil); y.checkAt != 0 {
+		y.timer().Cancel(tx)
+		y.checkAt = 0
+		tallies.Put(tx, nil, y)
+	}
+	return true
+}

@@ -15,7 +15,8 @@ import (
 var (
 	items = store.DomainTable[item](store.PrivateState) // by account and key
 	// floors has, by account, the highest version of any key that it deleted.
-	// A new key starts above that, and so needs no trace of its own past.
+	// A new key starts above that, and so needs no trace of its own past. After a
+	// reset, the row without a key has the floor of all the domain's accounts.
 	floors = store.DomainTable[store.Count](store.PrivateVersions)
 	// swarmFloor has one row after a restore: the floor of all accounts.
 	swarmFloor = store.SwarmTable[store.Count](store.PrivateVersions)
@@ -87,7 +88,7 @@ func put(tx *store.Tx, c *ops.Call, in *contracts.PutState) (*store.Count, error
 		return nil, err
 	}
 	if version == 0 {
-		version = floors.GetOrZero(tx, keyOf(c, "")).N
+		version = max(floors.GetOrZero(tx, keyOf(c, "")).N, floors.GetOrZero(tx, nil).N)
 	}
 	version = max(version, swarmFloor.GetOrZero(tx, nil).N)
 	items.Put(tx, keyOf(c, in.Key), &item{version + 1, string(in.Value)})
@@ -98,6 +99,11 @@ func put(tx *store.Tx, c *ops.Call, in *contracts.PutState) (*store.Count, error
 // from a history which a restore has lost never passes an if_version.
 func JumpVersions(tx *store.Tx) {
 	swarmFloor.Put(tx, nil, &store.Count{N: max(tx.Now, swarmFloor.GetOrZero(tx, nil).N)})
+}
+
+// Reset is JumpVersions for one domain, for when its values are dropped.
+func Reset(tx *store.Tx) {
+	floors.Put(tx, nil, &store.Count{N: max(tx.Now, floors.GetOrZero(tx, nil).N)})
 }
 
 func showPut(_ *store.Tx, _ *ops.Call, in *contracts.PutState, version *store.Count) (*contracts.StateVersion, error) {

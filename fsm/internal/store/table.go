@@ -129,6 +129,13 @@ func (t Table[R, P]) Delete(tx *Tx, k Key) { tx.delete(t.key(tx, k)) }
 // Drop removes all rows whose keys begin with prefix, however many they are.
 func (t Table[R, P]) Drop(tx *Tx, prefix Key) { tx.drop(t.span(tx, prefix)) }
 
+// DropTables removes all that the transaction's domain has in some tables.
+func (tx *Tx) DropTables(ids ...TableID) {
+	for _, id := range ids {
+		DomainTable[Empty](id).Drop(tx, nil)
+	}
+}
+
 // First returns the lowest row whose key begins with prefix, or nil, and the
 // rest of its key.
 func (t Table[R, P]) First(tx *Tx, prefix Key) (Parts, *R) {

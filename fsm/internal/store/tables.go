@@ -173,6 +173,15 @@ const (
 	QualityFigures
 	ShelfAges
 	ShelfPlaces
+	Resets
+	KnowledgeFloor
+	CarryoverSources
+	CarriedItems
+	CarryoverChoice
+	CarryoverOutcomes
+	Imports
+	Assets
+	AssetVersion
 
 	// EndOfTables is no table, and stays last.
 	EndOfTables

@@ -2,36 +2,12 @@ package tables
 
 import (
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
 )
-
-// Versions yields the domain's tables by name, from behind one or from the start,
-// each as its versions, oldest first. It is for whatever exports them, which has
-// to bound the loop. An import uploads the files again.
-func Versions(tx *store.Tx, after string) iter.Seq[[]contracts.Table] {
-	return func(yield func([]contracts.Table) bool) {
-		for _, h := range heads.After(tx, nil, store.Parts(after)) {
-			var versions []contracts.Table
-			for _, id := range h.uploads {
-				versions = append(versions, load(tx, id).show(tx, &ops.Principal{}))
-			}
-			if !yield(versions) {
-				return
-			}
-		}
-	}
-}
-
-// ChunkOf gives a chunk of a version that Versions has yielded in this transaction.
-func ChunkOf(tx *store.Tx, version *contracts.Table, index int) []byte {
-	return load(tx, version.Upload).chunk(tx, index)
-}
 
 // Reset removes the domain's tables and uploads, in a few writes however many
 // they are. The caller puts that on record. No version's number is used again,

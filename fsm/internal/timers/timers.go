@@ -45,6 +45,8 @@ const (
 	EarmarkLapse
 	UploadCheck
 	ChunkRemoval
+	DomainReset
+	ImportCheck
 )
 
 // Second is one second in the unit of all stored times.

@@ -44,7 +44,7 @@ func (c *Caller) Stream(ctx context.Context, call contracts.Call) (_ contracts.S
 		events, err := c.door.Listeners.Listen(ctx, p.command, at.Index)
 		return contracts.Stream{ReadCloser: events}, err
 	}
-	out, err := c.door.Handlers[p.op](ctx, p.command.Input)
+	out, err := c.door.Handlers[p.op](context.WithValue(ctx, behalfKey{}, behalf{c, call.Domain}), p.command.Input)
 	if err != nil {
 		return contracts.Stream{}, err
 	}
