@@ -47,6 +47,9 @@ func (t *talk) showAnswer() {
 		if item.Disputed {
 			tier += ", disputed"
 		}
+		if item.Source != "" {
+			tier += ", " + item.Source
+		}
 		tiers = append(tiers, item.Key+" ("+tier+")")
 	}
 	if len(tiers) > 0 {

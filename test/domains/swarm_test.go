@@ -24,7 +24,7 @@ func must[T any](value T, err error) func(testing.TB) T { return harness.Must(va
 
 // start makes a swarm of one.
 func start(t *testing.T) *moot.Node {
-	node := must(moot.Start(t.Context(), moot.Config{DataDir: t.TempDir(), HTTPAddr: "127.0.0.1:0", ClusterAddr: "127.0.0.1:0"}))(t)
+	node := must(moot.Start(t.Context(), moot.Config{DataDir: t.TempDir(), HTTPAddr: "127.0.0.1:0", ClusterAddr: "127.0.0.1:0", AllowPrivateTargets: true}))(t)
 	t.Cleanup(func() { _ = node.Close() })
 	if err := node.Ready(t.Context()); err != nil {
 		t.Fatal(err)

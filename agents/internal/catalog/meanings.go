@@ -17,6 +17,8 @@ type Meaning struct {
 	Uses []string
 	// WhyNot is a clause that says why answers may not use it, or "".
 	WhyNot string
+	// Source is empty unless it is a formula of the swarm's.
+	Source string
 }
 
 // With gives a view of the same tables that has these concepts and no others.

@@ -120,7 +120,8 @@ func (v *View) Knowledge(plan *contracts.QueryPlan, keys ...string) []contracts.
 	keys = append(v.keysOf(plan), v.withUses(keys)...)
 	for i, key := range keys {
 		if item := v.item(key); item.Usable && !slices.Contains(keys[:i], key) {
-			used = append(used, contracts.KnowledgeUsed{Key: key, Version: item.Version, Tier: item.Tier, Disputed: item.Disputed})
+			m, _ := v.meaning(key)
+			used = append(used, contracts.KnowledgeUsed{Key: key, Version: item.Version, Tier: item.Tier, Disputed: item.Disputed, Source: m.Source})
 		}
 	}
 	return used

@@ -61,6 +61,7 @@ type turn struct {
 
 	view   *catalog.View
 	picked []string // the tables that are loaded
+	said   string   // the question, and the turns that it follows on
 	loaded *catalog.Loaded
 	// edits are the asker's answers to the doubts whose questions are settled.
 	edits   []contracts.EditStructure

@@ -76,7 +76,7 @@ func (t *turn) pick(scope []string) {
 	if previous, _ := t.thread.before(t.job.Request.RequestID); previous != nil {
 		text, scope = text+" "+strings.Join(previous.Turns, " "), append(scope, previous.Table)
 	}
-	t.picked = t.view.Pick(text, scope...)
+	t.said, t.picked = text, t.view.Pick(text, scope...)
 }
 
 // load gives the picked tables, as the asker has said that they are to be read,
@@ -86,7 +86,17 @@ func (t *turn) load(ctx context.Context, edit *contracts.EditStructure) (*catalo
 	if edit != nil {
 		edits = append(edits, *edit)
 	}
-	return help(ctx, t.Agent, unitRetrieval, func(ctx context.Context) (*catalog.Loaded, error) { return view.Load(ctx, names, edits...) })
+	loaded, err := help(ctx, t.Agent, unitRetrieval, func(ctx context.Context) (*catalog.Loaded, error) { return view.Load(ctx, names, edits...) })
+	if err != nil || t.said == "" {
+		return loaded, err
+	}
+	said := t.said
+	adopting, err := help(ctx, t.Agent, unitRetrieval, func(ctx context.Context) (*catalog.View, error) { return view.Adopt(ctx, loaded, said) })
+	if err != nil {
+		return nil, err
+	}
+	t.view = adopting
+	return loaded, nil
 }
 
 // spelling forgives the case of a table's name, if that leaves one table.

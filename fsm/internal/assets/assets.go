@@ -64,6 +64,11 @@ func Register(r *ops.Registry) {
 // Prompts gives the adopted prompts, by name.
 func Prompts(tx *store.Tx) []contracts.Asset { return all(tx, contracts.AssetPrompt) }
 
+// Stands reports whether a formula is adopted in this version.
+func Stands(tx *store.Tx, name string, version uint64) bool {
+	return uint64(assets.GetOrZero(tx, keyOf(contracts.AssetFormula, name)).version) == version
+}
+
 func all(tx *store.Tx, kind contracts.AssetKind) []contracts.Asset {
 	out := []contracts.Asset{}
 	for _, a := range assets.Scan(tx, keyOf(kind, "")) {

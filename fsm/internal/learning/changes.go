@@ -3,10 +3,12 @@ package learning
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/fsm/internal/assets"
 	"github.com/moot/moot/fsm/internal/events"
 	"github.com/moot/moot/fsm/internal/knowledge"
 	"github.com/moot/moot/fsm/internal/ops"
@@ -75,6 +77,10 @@ func getQuestion(tx *store.Tx, c *ops.Call, in *contracts.GetQuestion) (*contrac
 	}
 	for _, used := range a.Knowledge {
 		switch now, known := knowledge.StandingOf(tx, c, used.Key); {
+		case strings.HasPrefix(used.Key, contracts.AssetPrefix):
+			if name := strings.TrimPrefix(used.Key, contracts.AssetPrefix); !assets.Stands(tx, name, used.Version) {
+				say("The adopted formula %q was changed or removed.", name)
+			}
 		case !known:
 			say("The knowledge item %q is gone.", used.Key)
 		case now.Tier != used.Tier:
