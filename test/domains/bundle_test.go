@@ -89,12 +89,13 @@ func TestBundles(t *testing.T) {
 			}
 		}
 		end := strings.LastIndex(stored, `{"end":`)
-		for at := 0; at < len(stored); at += map[bool]int{true: 211, false: 7}[at < end-211] {
+		for at := 0; at < len(stored)-1; at += map[bool]int{true: 211, false: 7}[at < end-211] {
 			refused(fmt.Sprint("a cut at ", at), stored[:at], "cut off")
-			refused(fmt.Sprint("a change at ", at), stored[:at]+string(stored[at]^1)+stored[at+1:], "altered")
+			refused(fmt.Sprint("a change at ", at), stored[:at]+string(stored[at]^1)+stored[at+1:], map[bool]string{true: "altered", false: "nothing was kept"}[at < end-1])
 		}
 		refused("no last line", stored[:end], "cut off")
 		refused("no last byte", stored[:len(stored)-1], "cut off")
+		refused("another last byte", stored[:len(stored)-1]+" ", "cut off")
 		refused("a tail", stored+"\n", "more after its end")
 		refused("a newer format", strings.Replace(stored, `"moot_bundle":1`, `"moot_bundle":2,"new":1`, 1), "upgrade")
 		refused("a long line", stored[:end]+strings.Repeat(" ", 2<<20), "more than")
