@@ -306,7 +306,6 @@ func (s *swarm) windDown(admins ...string) {
 		byte(store.TableNumbers), byte(store.DocumentHeads), byte(store.DocumentTexts), byte(store.DocumentNumbers),
 		byte(store.Resets), byte(store.KnowledgeFloor), byte(store.CarryoverSources), byte(store.CarriedItems), byte(store.CarryoverChoice), byte(store.CarryoverOutcomes),
 		byte(store.Assets), byte(store.AssetVersion),
-		byte(store.TableNumbers),
 		byte(store.DemandTerms), byte(store.RecentQuestions), byte(store.QualityFigures), byte(store.ShelfAges), byte(store.ShelfPlaces),
 		byte(store.LedgerSize), byte(store.LedgerEntries), byte(store.LedgerHashes), byte(store.LedgerIndex),
 	})
