@@ -178,8 +178,8 @@ func TestEgressHoldsForEveryRequest(t *testing.T) {
 		{contracts.EgressColumnNames, "nonsense", 2, 0},
 		{contracts.EgressColumnNames, counting(op("gt", col("amount"), lit("date", "2001-01-01"))), 2, 0},
 		// A second try would tell the model that no cell has this text.
-		{contracts.EgressColumnNames, counting(is("status", "sent back")), 1, 0},
-		{contracts.EgressValues, counting(is("status", "sent back")), 2, len(secrets)},
+		{contracts.EgressColumnNames, counting(is("status", "retuned")), 1, 0},
+		{contracts.EgressValues, counting(is("status", "retuned")), 2, len(secrets)},
 	} {
 		b := newBench(t, c.egress, saying(c.answer))
 		if _, err := b.draft(t.Context(), "how many flops?"); err == nil || len(b.sent()) != c.drafts {
