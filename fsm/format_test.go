@@ -223,8 +223,10 @@ func (s *swarm) withNoAllowance(op string) {
 }
 
 // fill sets every field that a command carries to something that is not zero.
-func fill(v reflect.Value) {
+func fill(v reflect.Value, within ...reflect.Type) {
+	within = append(slices.Clip(within), v.Type())
 	switch kind := v.Kind(); {
+	case (kind == reflect.Pointer || kind == reflect.Slice) && slices.Contains(within, v.Type().Elem()): // it contains itself
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(time.UnixMicro(testStart).UTC()))
 	case kind == reflect.String:
@@ -239,24 +241,24 @@ func fill(v reflect.Value) {
 		v.SetUint(200)
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
-		fill(v.Elem())
+		fill(v.Elem(), within...)
 	case kind == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
-		fill(v.Index(0))
-		fill(v.Index(1))
+		fill(v.Index(0), within...)
+		fill(v.Index(1), within...)
 	case kind == reflect.Array:
-		fill(v.Index(0))
+		fill(v.Index(0), within...)
 	case kind == reflect.Map:
 		v.Set(reflect.MakeMap(v.Type()))
 		for _, key := range []string{"b", "c", "a"} {
 			item := reflect.New(v.Type().Elem()).Elem()
-			fill(item)
+			fill(item, within...)
 			v.SetMapIndex(reflect.ValueOf(key), item)
 		}
 	default:
 		for field, value := range v.Fields() {
 			if field.Tag.Get("json") != "" {
-				fill(value)
+				fill(value, within...)
 			}
 		}
 	}
