@@ -23,8 +23,7 @@ func (a *app) llm() *cobra.Command {
 
 func (a *app) llmSetPolicy() *cobra.Command {
 	call := a.define(contracts.LLMSetPolicy.Operation, verb{"set-policy", "", `
-moot llm set-policy --url https://api.example.com/v1 --model small --api-key @key.txt \
-  --egress column_names --monthly-cap 20 --input-price 0.15 --output-price 0.6`})
+moot llm set-policy --url https://api.example.com/v1 --model small --api-key @key.txt --egress column_names --monthly-cap 20 --input-price 0.15 --output-price 0.6`})
 	call.Flag("api-key").Usage = "Where the key is: @FILE, - for standard input, or env for " + apiKeyVariable +
 		". If it is left out, the stored key is kept as long as the url stays the same."
 	call.RunE = func(_ *cobra.Command, args []string) (err error) {
