@@ -16,7 +16,9 @@ import (
 // The calls wait in process, as a test cannot count on so many sockets.
 func TestAnAccountGetsItsShareOfWaitingCallsAndLeavesRoomForOthers(t *testing.T) {
 	const share = 24_000
-	node := start(t, local(t))
+	cfg := local(t)
+	cfg.NoAgents = true // their parked claims would take a few of the places
+	node := start(t, cfg)
 	c, wait := owner(t, node), contracts.Duration(contracts.MaxWait)
 	id := must(c.TaskSubmit(t.Context(), contracts.SubmitTask{RequestType: "never"}))(t).Task.Request.RequestID
 	other := client.New(node.As(must(c.AgentCreate(t.Context(), contracts.CreateAgent{Name: "bot"}))(t).Token), "")

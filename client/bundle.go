@@ -40,7 +40,7 @@ func (b *bundleReader) line() ([]byte, error) {
 		return line, contracts.ErrTooLarge.Errorf("a line of the bundle has more than %d bytes, and nothing was kept: export the domain again", contracts.MaxBundleLineBytes)
 	case b.bytes > contracts.MaxBundleBytes:
 		return line, contracts.ErrTooLarge.Errorf("the bundle has more than 16 GiB, and nothing was kept: delete some tables, and export the domain again")
-	case err == io.EOF: //nolint:errorlint // a wrapped one is a failure, and not the end
+	case err == io.EOF: // a wrapped one is a failure, and not the end
 		return line, refuseBundle("the bundle is cut off after %d bytes", b.bytes)
 	}
 	return line, err

@@ -17,6 +17,6 @@ func (c *Client) LLMGetPolicy(ctx context.Context, in contracts.GetLLMPolicy, op
 }
 
 // LLMClearPolicy stops the use of the model, and deletes its API key.
-func (c *Client) LLMClearPolicy(ctx context.Context, opts ...Option) (contracts.LLMStatus, error) {
-	return Do(ctx, c, contracts.LLMClearPolicy, contracts.Empty{}, opts...)
+func (c *Client) LLMClearPolicy(ctx context.Context, in contracts.Empty, opts ...Option) (contracts.LLMStatus, error) {
+	return Do(ctx, c, contracts.LLMClearPolicy, in, opts...)
 }

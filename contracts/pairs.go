@@ -6,10 +6,12 @@ var ContractPairs = declare[ListPairs, Page[Pair]]("contract.pairs", read, MayVi
 
 // ListPairs is the input of contract.pairs.
 type ListPairs struct {
-	Stale bool `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	After string `json:"after,omitzero" help:"The next of the page before."`
+	Limit int    `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Stale bool   `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
-func (*ListPairs) prepare() error { return nil }
+func (in *ListPairs) prepare() error { return checkPage(in.After, &in.Limit) }
 
 // Pair is a request type or an event type that is moot's own.
 type Pair struct {

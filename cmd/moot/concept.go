@@ -105,9 +105,10 @@ func (a *app) conceptChange(action contracts.ConceptAction, use, help, example s
 		if len(args) == 0 || action == contracts.ActionTellApart && len(args) > 2 {
 			return invalid("the arguments do not fit: write %q, and put a name of several words in quotes", usageOf(cmd))
 		}
-		if action == contracts.ActionTellApart {
+		switch action {
+		case contracts.ActionTellApart:
 			args, change.Other = args[:1], strings.Join(args[1:], "")
-		} else if action == contracts.ActionAddSynonym || action == contracts.ActionRemoveSynonym {
+		case contracts.ActionAddSynonym, contracts.ActionRemoveSynonym:
 			args, change.Synonyms = args[:1], args[1:]
 		}
 		var changes []contracts.ConceptChange

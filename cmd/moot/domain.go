@@ -25,6 +25,7 @@ func (a *app) domain() *cobra.Command {
 		a.domainExport(), a.domainImport(), a.domainReset(),
 	)
 	cmd.AddCommand(a.carryover()...)
+	cmd.AddCommand(a.bundleSteps()...)
 	return cmd
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -94,4 +95,26 @@ gunzip -c ops.moot.gz | moot domain import - --name ops --admin ann`)
 		})
 	}
 	return a.asClient(a.withJSON(cmd))
+}
+
+// bundleSteps are what export and import are made of.
+func (a *app) bundleSteps() []*cobra.Command {
+	nothing := func(contracts.Empty) {}
+	return []*cobra.Command{
+		operation(a, contracts.DomainBeginExport, verb{"begin-export", "", "moot domain begin-export"}, asJSON[contracts.BundleHeader](a)),
+		operation(a, contracts.DomainReadExport, verb{"read-export", "", `moot domain read-export --after "$NEXT"`}, asJSON[contracts.BundlePage](a)),
+		operation(a, contracts.DomainBeginImport, verb{"begin-import NAME", "name", "moot domain begin-import copy --admin owner"}, asJSON[contracts.Import](a)),
+		operation(a, contracts.DomainPutImport, verb{"put-import ID", "id", `moot domain put-import "$ID" --records @records.json`}, nothing),
+		operation(a, contracts.DomainFinishImport, verb{"finish-import ID", "id", `moot domain finish-import "$ID" --header @header.json --records 12`},
+			asJSON[contracts.ImportedDomain](a)),
+		operation(a, contracts.DomainCancelImport, verb{"cancel-import ID", "id", `moot domain cancel-import "$ID"`}, nothing),
+	}
+}
+
+// asJSON shows an output that is only of use to a program.
+func asJSON[Out any](a *app) func(Out) {
+	return func(out Out) {
+		data, _ := json.Marshal(out) // it came as JSON
+		a.screen.Text(string(data))
+	}
 }

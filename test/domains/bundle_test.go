@@ -26,7 +26,10 @@ func reseal(bundle string) string {
 func (u user) send(method, path, body string) string {
 	req := must(http.NewRequestWithContext(u.t.Context(), method, u.node.URL()+path, strings.NewReader(body)))(u.t)
 	req.Header.Set("Authorization", "Bearer "+u.token)
-	resp := must(http.DefaultClient.Do(req))(u.t)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		u.t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	return string(must(io.ReadAll(resp.Body))(u.t))
 }

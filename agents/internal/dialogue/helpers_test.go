@@ -50,6 +50,16 @@ func aggregate(op contracts.Operator, column string) *contracts.QueryPlan {
 	return &contracts.QueryPlan{Table: "orders", Select: []contracts.PlanOutput{{Name: "the figure", Value: value}}}
 }
 
+// noFormulas answers the call that an account cannot make in a built-in agent's place.
+type noFormulas struct{ contracts.Caller }
+
+func (c noFormulas) Call(ctx context.Context, call contracts.Call) (json.RawMessage, error) {
+	if call.Op == contracts.AssetFormulas.Name() {
+		return json.RawMessage(`{}`), nil
+	}
+	return c.Caller.Call(ctx, call)
+}
+
 // askOf puts a question to an agent with other helpers, which works for the
 // asker on a request type of its own.
 func (a asker) askOf(agent *dialogue.Agent, text string, deadline time.Duration) reply {
@@ -69,7 +79,8 @@ func (a asker) askOf(agent *dialogue.Agent, text string, deadline time.Duration)
 	var worker sync.WaitGroup
 	defer worker.Wait()
 	defer stop()
-	worker.Go(func() { _ = agents.Run(ctx, a.Client, agents.Config{Types: []string{"query"}}, agent.Answer) })
+	as := client.New(noFormulas{a.Caller()}, a.Domain())
+	worker.Go(func() { _ = agents.Run(ctx, as, agents.Config{Types: []string{"query"}}, agent.Answer) })
 	id := must(a.TaskSubmit(ctx, contracts.SubmitTask{
 		RequestType: "query", RequestPayload: must(json.Marshal(contracts.Query{Text: text}))(a.t), Deadline: contracts.When{In: contracts.Duration(deadline)},
 	}))(a.t).Task.Request.RequestID

@@ -17,7 +17,7 @@ func anUploadGetsSuggestions(u user) {
 		u.contains(u.do("question.ask", `{"text": "`+s.Question+`"}`), `"result_status":"ok"`)
 	}
 	text := strings.Join(questions, " ")
-	for _, want := range []string{"average amount in orders per year", "weight in orders by product", "maximum amount", "orders have no weight", "customers have no orders"} {
+	for _, want := range []string{"average amount in orders by year", "weight in orders by product", "maximum amount", "orders have no weight", "customers have no orders"} {
 		u.contains(text, want)
 	}
 	u.lacks(text, "Saffron")

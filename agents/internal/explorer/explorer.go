@@ -65,7 +65,7 @@ func (a Agent) Handle(ctx context.Context, job *agents.Job) (_ agents.Result, er
 		Table  string `json:"table"`
 	}
 	if s.fired && jsonv2.Unmarshal(job.Request.RequestPayload, &in, jsonv2.RejectUnknownMembers(true)) != nil {
-		return agents.Result{Status: contracts.ResultFailed, Reason: `execute_schedule needs a request_payload such as {"target": "A8"}, with no other field but table`}, nil
+		return agents.Result{Status: contracts.ResultFailed, Reason: `execute_schedule needs a request_payload such as {"target": "A8"}, with no other field but table`}, nil //nolint:nilerr // the result says it
 	}
 	if s.view, err = a.Catalog.Open(ctx, job.Client()); err != nil {
 		return agents.Result{}, err

@@ -39,7 +39,7 @@ func (m *muse) trends(ctx context.Context, when contracts.ColumnProfile, measure
 	}
 	try(apply(contracts.OpCount), []string{"How many %s are there per %s?", "How many rows are there in %s per %s?"})
 	for _, c := range measures {
-		try(apply(contracts.OpMean, column(c.Name)), []string{"What is the average %[3]s in %[1]s per %[2]s?"}, c.Name)
+		try(apply(contracts.OpMean, column(c.Name)), []string{"What is the average %[3]s in %[1]s by %[2]s?"}, c.Name)
 	}
 }
 

@@ -114,8 +114,8 @@ func (p *parser) leftOf(c *comparison, i, at int, last *measure) measure {
 	case c.subject != nil:
 	case follows && measurable(next) && (len(next.lead) == 0 && !next.verbal() || !measurable(before)):
 		c.subject = next
-	case measurable(before) && !(dated && p.items[k+1].after("from") && !before.can(term.timed)) &&
-		(!dated || before.can(term.timed) || c.word.rangeEnd == nil || p.inRange(c.operand, before)) && !(p.items[k+1].joined() && last != nil):
+	case measurable(before) && (!dated || !p.items[k+1].after("from") || before.can(term.timed)) &&
+		(!dated || before.can(term.timed) || c.word.rangeEnd == nil || p.inRange(c.operand, before)) && (!p.items[k+1].joined() || last == nil):
 		c.subject, c.stays = before, before.kind == isTerm && (before.after("by") && before.likely(term.timed) || p.items.at(k-1).is(english.Each)) || k == 0 && before.kind == isTerm && !before.verbal() || p.counts(k-1) && before.kind == isTerm && !before.likely(term.quantity)
 		if before.kind == isMeasure && dated && !p.inRange(c.operand, before) {
 			c.subject = nil

@@ -44,7 +44,7 @@ func (p *parser) fillSubject(f *frame) {
 	if !f.listsRows || f.contrast != nil {
 		return
 	}
-	if label, ok := p.label(p.base); ok && !(f.one() && len(f.shown) == 0 && f.filters[0].on.is(label)) && !f.wholeRows {
+	if label, ok := p.label(p.base); ok && (!f.one() || len(f.shown) != 0 || !f.filters[0].on.is(label)) && !f.wholeRows {
 		f.shown = append([]term{label}, keep(f.shown, func(t term) bool { return !t.is(label) })...)
 	} else if len(f.shown) == 0 {
 		f.shown = p.own(anyTerm)
@@ -181,7 +181,7 @@ func (p *parser) fillRanking(f *frame) {
 		}
 	case t.called("salary wage pay") && r.most && !subject.is(label) && p.doubt(r.word.text+" "+t.name, how, "the total", "the average") == 1:
 		r.by = new(p.aggregate(contracts.OpMean, t))
-	case t.additive() && (r.most || t.called(english.Amounts) || p.base.Rows() > 100), r.most && !r.word.is(english.Top) && !t.called(english.Rates+" price per") && !(yearly && t.endsIn(english.Levels)):
+	case t.additive() && (r.most || t.called(english.Amounts) || p.base.Rows() > 100), r.most && !r.word.is(english.Top) && !t.called(english.Rates+" price per") && (!yearly || !t.endsIn(english.Levels)):
 		p.note("The values of %s are added up for each %s.", t.name, subject.name)
 		r.by = new(p.aggregate(contracts.OpSum, t))
 	case p.base.Rows() > 100 && subject.profile().Distinct*10 < p.base.Rows() && subject.kind == contracts.ColumnText && subject.column != nil && !t.called("price"), r.word.is(english.Top),

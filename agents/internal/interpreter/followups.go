@@ -75,7 +75,7 @@ func (p *parser) followDate(old, c condition, narrows bool) (_ condition, replac
 	switch {
 	case was.Weekdays != nil || now.Weekdays != nil:
 		return c, was.Weekdays != nil && now.Weekdays != nil
-	case c.negates, narrows && !(old.names && c.names), was.Month == 0 && now.Year == 0, was.Year == 0 && now.Month == 0:
+	case c.negates, narrows && (!old.names || !c.names), was.Month == 0 && now.Year == 0, was.Year == 0 && now.Month == 0:
 		return c, false
 	case now.Year == 0 && was.Year != 0 && c.single():
 		now.Year = was.Year

@@ -125,7 +125,7 @@ func (p *parser) readLooseTerm(i int) bool {
 			f.contrast != nil && f.contrast.a.on.is(t) || p.clock != nil && p.clock.is(t) ||
 			slices.ContainsFunc(f.measures, func(m measure) bool { return m.of != nil && m.of.is(t) })
 	}
-	asked := it.after("which what") && !it.verbal() || it.after("and , their its s with") && !it.after("have has had a an no") && len(f.measures) == 0 && !(it.after("with") && len(it.lead) == 1 && !it.plural())
+	asked := it.after("which what") && !it.verbal() || it.after("and , their its s with") && !it.after("have has had a an no") && len(f.measures) == 0 && (!it.after("with") || len(it.lead) != 1 || it.plural())
 	sparse := it.likely(func(t term) bool { return t.profile().Filled < t.table.Rows() || t.quantity() && t.profile().Min == 0 })
 	amount := it.likely(term.quantity) && len(f.measures) == 0 && (f.howMuch || f.contrast != nil || len(f.groups) > 0)
 	switch {

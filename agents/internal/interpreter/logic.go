@@ -203,9 +203,9 @@ func (p *parser) readAlternatives() {
 
 // readNeighbours reads "after Spain" and its kin, which go by the order of the rows.
 func (p *parser) readNeighbours() {
-	for i := 0; i < len(p.items); i++ {
+	for i := 0; i < len(p.items); i++ { //nolint:intrange // the loop changes the items
 		word := p.items[i]
-		if !word.is(english.Next) && !(word.is(english.Compare) && word.says("after before above below under to of")) {
+		if !word.is(english.Next) && (!word.is(english.Compare) || !word.says("after before above below under to of")) {
 			continue
 		}
 		at := i + 1

@@ -12,7 +12,7 @@ import (
 func (p *parser) nounAfter(i int) int {
 	for at := i + 1; at < len(p.items); at++ {
 		it := p.items[at]
-		if it.verb && !(at == i+1 && it.close("is was are were of")) || !it.close("of and or , those these them our") && !it.verb {
+		if it.verb && (at != i+1 || !it.close("is was are were of")) || !it.close("of and or , those these them our") && !it.verb {
 			return -1
 		}
 		switch {
@@ -235,7 +235,7 @@ func (p *parser) asksForRow(i, noun int) bool {
 		case it.kind == isNumber:
 			return true
 		case at == noun || grouped || it.kind != isTerm && it.kind != isRows && it.kind != isMeasure:
-		case at < i && !it.verbal() && (it.kind != isMeasure || !p.items[i].joined()) && !(it.kind == isRows && it.after("among of for in") && !it.after("which")):
+		case at < i && !it.verbal() && (it.kind != isMeasure || !p.items[i].joined()) && (it.kind != isRows || !it.after("among of for in") || it.after("which")):
 			return true
 		case at > i && it.kind != isMeasure && (it.after("which what") || at == noun+1 && len(it.lead) == 0 && !it.verbal()):
 			return true

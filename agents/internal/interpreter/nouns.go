@@ -129,7 +129,7 @@ func (p *parser) readFormulas() {
 			}
 		}
 	}
-	for i := 0; i < len(p.items); i++ {
+	for i := 0; i < len(p.items); i++ { //nolint:intrange // the loop changes the items
 		p.readColumnContrast(i)
 	}
 }
@@ -192,7 +192,7 @@ func (p *parser) readColumnContrast(i int) {
 
 // readQuestionWords finds the column that who, when, where or "how old" asks for.
 func (p *parser) readQuestionWords() {
-	for i := 0; i < len(p.items); i++ {
+	for i := 0; i < len(p.items); i++ { //nolint:intrange // the loop changes the items
 		it, next := p.items[i], p.items.at(i+1)
 		var t term
 		switch {

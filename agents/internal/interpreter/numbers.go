@@ -14,9 +14,9 @@ func (p *parser) ownerOf(i int) int {
 		return o.can(term.numeric) || o.kind == isTerm && slices.ContainsFunc(it.values, func(v value) bool { return v.in.is(o.terms[0]) })
 	}
 	switch {
-	case owns(before) && it.close("# number") && !(before.verbal() && owns(next) && len(next.lead) == 0):
+	case owns(before) && it.close("# number") && (!before.verbal() || !owns(next) || len(next.lead) != 0):
 		return i - 1
-	case next.can(term.numeric) && len(next.lead) == 0 && (!next.verbal() || next.likely(term.numeric)) && !(it.year() && it.after("in of for during")) && (!it.year() || next.can(term.timed) || it.verb):
+	case next.can(term.numeric) && len(next.lead) == 0 && (!next.verbal() || next.likely(term.numeric)) && (!it.year() || !it.after("in of for during")) && (!it.year() || next.can(term.timed) || it.verb):
 		return i + 1
 	case owns(before) && it.close("is was are were of at only exactly just #") && (!it.year() || i > 1 || it.verb):
 		return i - 1

@@ -93,7 +93,7 @@ func (w *work) await(ctx context.Context, c *child, until time.Time) (failure st
 	case task.Result.ResultStatus != contracts.ResultOK:
 		return cmp.Or(task.Result.Reason, string(task.Result.ResultStatus)), nil
 	case c.take(task.Result.ResultPayload) != nil:
-		return "its result cannot be read", nil
+		return "its result cannot be read", nil //nolint:nilerr // the report goes on without it
 	}
 	return "", nil
 }

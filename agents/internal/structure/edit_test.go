@@ -26,7 +26,7 @@ func anEditHoldsUntilItIsTakenBack(u user) {
 	}
 	u.equal("the history", strings.Join(history, "|"), "created edit-lee |updated edit-lee |transition edit-lee Lisbon")
 	plan := &contracts.QueryPlan{Table: "orders", GroupBy: []contracts.Expression{{Op: contracts.OpColumn, Column: "placed"}}}
-	u.equal("the items used", fmt.Sprint(u.view().Knowledge(plan)), "[{structure/table/orders 1 candidate false} {"+key+" 2 confirmed false}]")
+	u.equal("the items used", fmt.Sprint(u.view().Knowledge(plan)), "[{structure/table/orders 1 candidate false } {"+key+" 2 confirmed false }]")
 
 	u.move(key, contracts.TierRejected)
 	u.equal("after a rejection", firstDay(u.column("placed")), "Jan 2")

@@ -42,7 +42,8 @@ func (w *work) revert(ctx context.Context, in *contracts.RevertStructure) error 
 	for change, err := range client.All(ctx, w.client, contracts.KnowledgeHistory, contracts.ListKnowledgeChanges{Key: in.Key, Limit: contracts.MaxPageItems}) {
 		if err != nil {
 			return err
-		} else if change.Version > version {
+		}
+		if change.Version > version {
 			break
 		} else if change.Version == version {
 			earlier.Value, earlier.Version, earlier.Tier = change.Value, version, change.Tier

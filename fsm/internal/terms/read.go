@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"slices"
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
@@ -34,8 +35,19 @@ func (t Type) suggestion(tx *store.Tx) string {
 	return ""
 }
 
-func listPairs(*store.Tx, *ops.Call, *contracts.ListPairs) (*contracts.Page[contracts.Pair], error) {
-	return &contracts.Page[contracts.Pair]{Items: contracts.Pairs()}, nil
+func listPairs(_ *store.Tx, _ *ops.Call, in *contracts.ListPairs) (*contracts.Page[contracts.Pair], error) {
+	all := contracts.Pairs()
+	last := slices.IndexFunc(all, func(p contracts.Pair) bool { return p.Name == in.After })
+	if last < 0 && in.After != "" {
+		return nil, contracts.ErrInvalid.Errorf("after is %.60q: give the next of the page before", in.After)
+	}
+	pager := ops.NewPager[contracts.Pair](in.Limit)
+	for _, p := range all[last+1:] {
+		if !pager.Add(p, p.Name, 0) {
+			break
+		}
+	}
+	return pager.Page(), nil
 }
 
 // A page's cursor is the key of its last row.

@@ -107,7 +107,7 @@ func Mistyped(typed, meant string) bool {
 			return false
 		}
 		swapped := a[0] == b[1] && a[1] == b[0] && a[2:] == b[2:]
-		return swapped || a[1:] == b[1:] && len(typed) > 6 && strings.Contains("aeiouy", a[:1]) && strings.Contains("aeiouy", b[:1])
+		return swapped || a[1:] == b[1:] && len(typed) > 6 && strings.ContainsAny(a[:1], "aeiouy") && strings.ContainsAny(b[:1], "aeiouy")
 	}
 	return false
 }

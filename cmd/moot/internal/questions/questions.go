@@ -57,7 +57,7 @@ func fromJSON(text []byte) (all []contracts.SetQuestion, _ error) {
 		if value[0] == '[' {
 			_ = json.Unmarshal(value, &items) // any list fits
 		} else if json.Unmarshal(value, &holder) == nil && len(holder.Questions)+len(holder.Set.Questions) > 0 {
-			items = append(holder.Questions, holder.Set.Questions...)
+			items = slices.Concat(holder.Questions, holder.Set.Questions)
 		}
 		for _, item := range items {
 			var q struct {
