@@ -1,14 +1,11 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
 
@@ -52,38 +49,13 @@ moot concept precheck --changes '[{"action": "off", "name": "revenue"}]'`}, a.sh
 
 // conceptErrand makes a command that fails when A7 refuses, also with --json.
 func conceptErrand[In, Payload any](a *app, op contracts.Op[In, contracts.OneResult], v verb, show func(Payload)) *invocation {
-	call := a.define(op.Operation, v)
-	call.RunE = func(_ *cobra.Command, args []string) error {
-		if err := call.prepare(args); err != nil {
-			return err
+	call := errand(a, op.Operation, v, func(out contracts.OneResult) {
+		var payload Payload
+		if out.Result.ResultStatus == contracts.ResultOK && json.Unmarshal(out.Result.ResultPayload, &payload) == nil {
+			show(payload)
+			a.showRemarks(out.Result.UserNotesList, nil)
 		}
-		input, _, err := call.input.encode()
-		if err != nil {
-			return err
-		}
-		return a.connected(call.Command, func(ctx context.Context, c *client.Client) error {
-			output, err := c.Call(ctx, op.Name(), input, call.write.options()...)
-			if err != nil {
-				return err
-			}
-			var out contracts.OneResult
-			if err := json.Unmarshal(output, &out); err != nil {
-				return err
-			}
-			done := out.Result.ResultStatus == contracts.ResultOK
-			err = present(a, output, func(contracts.OneResult) {
-				var payload Payload
-				if done && json.Unmarshal(out.Result.ResultPayload, &payload) == nil {
-					show(payload)
-					a.showRemarks(out.Result.UserNotesList, nil)
-				}
-			})
-			if err == nil && !done {
-				return exitError{exitTaskFailed, errors.New(out.Result.Reason)}
-			}
-			return err
-		})
-	}
+	}, nil)
 	a.asClient(a.withJSON(call.Command))
 	return call
 }

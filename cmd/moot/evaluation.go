@@ -2,14 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
 
@@ -37,36 +34,20 @@ func (a *app) suggestion() *cobra.Command {
 }
 
 func (a *app) runEvaluation() *cobra.Command {
-	call := a.define(contracts.EvaluationRun.Operation, verb{"run [NAME]", "name", "moot evaluation run\nmoot evaluation run basics --allow-failing"})
+	var lenient bool
+	v := verb{"run [NAME]", "name", "moot evaluation run\nmoot evaluation run basics --allow-failing"}
+	call := errand(a, contracts.EvaluationRun.Operation, v, a.showOutcome, func(result contracts.Result) error {
+		var outcome contracts.EvaluationOutcome
+		if err := json.Unmarshal(result.ResultPayload, &outcome); err != nil {
+			return err
+		}
+		if len(outcome.Worse) > 0 || outcome.Passed < outcome.Total && !lenient {
+			return exitError{exitTaskFailed, fmt.Errorf("%d of %d questions failed, and %d got worse", outcome.Total-outcome.Passed, outcome.Total, len(outcome.Worse))}
+		}
+		return nil
+	})
 	call.Long += "\n\nThe exit status is 6 if a question is not answered as expected, or if there is no report."
-	lenient := call.Flags().Bool("allow-failing", false, "exit with 6 only for a question that has passed before")
-	call.RunE = func(_ *cobra.Command, args []string) error {
-		if err := call.prepare(args); err != nil {
-			return err
-		}
-		input, _, err := call.input.encode()
-		if err != nil {
-			return err
-		}
-		return a.connected(call.Command, func(ctx context.Context, c *client.Client) error {
-			output, err := c.Call(ctx, contracts.EvaluationRun.Name(), input, call.write.options()...)
-			if err != nil {
-				return err
-			}
-			var out contracts.OneResult
-			if err := errors.Join(json.Unmarshal(output, &out), present(a, output, a.showOutcome)); err != nil {
-				return err
-			}
-			var outcome contracts.EvaluationOutcome
-			switch {
-			case out.Result.ResultStatus != contracts.ResultOK || json.Unmarshal(out.Result.ResultPayload, &outcome) != nil:
-				return exitError{exitTaskFailed, errors.New(out.Result.Reason)}
-			case len(outcome.Worse) > 0 || outcome.Passed < outcome.Total && !*lenient:
-				return exitError{exitTaskFailed, fmt.Errorf("%d of %d questions failed, and %d got worse", outcome.Total-outcome.Passed, outcome.Total, len(outcome.Worse))}
-			}
-			return nil
-		})
-	}
+	call.Flags().BoolVar(&lenient, "allow-failing", false, "exit with 6 only for a question that has passed before")
 	return a.asClient(a.withJSON(call.Command))
 }
 

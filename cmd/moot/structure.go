@@ -1,16 +1,13 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
 
@@ -33,35 +30,6 @@ moot structure confirm orders customer_id --to-table customers --to-column id`})
 
 func (a *app) decision(op *contracts.Operation, v verb) *cobra.Command {
 	return refusable(a, op, v, a.showDecision)
-}
-
-// refusable makes a command that fails when its output has a result that is not ok, also with --json.
-func refusable[Out any](a *app, op *contracts.Operation, v verb, show func(Out)) *cobra.Command {
-	call := a.define(op, v)
-	call.RunE = func(_ *cobra.Command, args []string) error {
-		if err := call.prepare(args); err != nil {
-			return err
-		}
-		input, _, err := call.input.encode()
-		if err != nil {
-			return err
-		}
-		return a.connected(call.Command, func(ctx context.Context, c *client.Client) error {
-			output, err := c.Call(ctx, op.Name(), input, call.write.options()...)
-			if err != nil {
-				return err
-			}
-			var out struct{ Result *contracts.Result }
-			if err := errors.Join(json.Unmarshal(output, &out), present(a, output, show)); err != nil {
-				return err
-			}
-			if out.Result != nil && out.Result.ResultStatus != contracts.ResultOK {
-				return exitError{exitTaskFailed, errors.New(out.Result.Reason)}
-			}
-			return nil
-		})
-	}
-	return a.asClient(a.withJSON(call.Command))
 }
 
 func (a *app) showDecision(out contracts.OneResult) {
