@@ -103,6 +103,9 @@ func (s *scope) amount() (term, bool) {
 	columns := s.own(func(t term) bool {
 		return t.quantity() && t.called("amount revenue sales total") && !t.called(english.Rates+" tax discount tip units quantity")
 	})
+	if spent := s.own(func(t term) bool { return t.quantity() && t.called("actual") && t.budgeted() }); len(spent) > 0 {
+		columns = spent
+	}
 	if len(columns) != 1 {
 		return term{}, false
 	}

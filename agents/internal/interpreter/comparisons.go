@@ -106,7 +106,8 @@ func (p *parser) leftOf(c *comparison, i, at int, last *measure) measure {
 	d, dated := dateOf(c.operand)
 	temporal := c.word.word.Dimension == "time" || c.operand.kind == isDate
 	measurable := func(it *item) bool {
-		code := it.likely(func(t term) bool { return t.fit < named && t.endsIn("id number code") })
+		code := it.likely(func(t term) bool { return t.identity != nil || t.fit < named && t.endsIn("id number code") })
+		code = code || it.verbal() && !it.can(term.numeric) && c.operand.kind == isNumber && !dated
 		return it.kind == isMeasure || !code && it.can(term.ordered) && (!temporal || it.can(term.timed) || c.operand.kind == isNumber && !dated)
 	}
 	follows := next.close("of in on") && c.operand.kind != isCondition && !temporal
@@ -187,11 +188,17 @@ func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *me
 		if terms := p.own(func(t term) bool {
 			return t.quantity() && t.unit() != "" && english.Dimension(t.unit()) == english.Dimension(unit)
 		}); len(terms) > 0 {
+			if dimension == "length" && p.said("last lasted lasting") {
+				terms = narrowed(terms, func(t term) bool { return t.called("duration length") })
+			}
 			return plain(p.use(p.chooseTerm(c.operand.text, terms)))
 		}
 		if dimension == "" {
 			dimension = english.Dimension(unit)
 		}
+	case dimension == "" && c.operand.kind == isNumber && c.word.says("over under") && len(c.word.lead) == 0 && len(c.operand.text) < 3 &&
+		len(p.ofNeighbour(c.word, func(t term) bool { return t.endsIn("age") })) == 1:
+		dimension = "age"
 	case dimension == "" && c.operand.kind == isNumber && len(p.ownCalled("age")) == 1 && c.word.says("over under") && p.items.at(slices.Index(p.items, c.word)-1).kind != isTerm:
 		dimension = "age"
 	case dimension == "" && c.operand.kind == isNumber && (c.word.is(english.Compare) && p.items.at(slices.Index(p.items, c.word)-1).kind == isRows || c.word.after("gave")):
@@ -244,6 +251,13 @@ func (p *parser) compare(c *comparison, left measure) condition {
 	if left.of != nil && left.value.Op != contracts.OpCountDistinct {
 		t = *left.of
 	}
+	if head := p.firstNoun(); (c.operand.is(english.Aggregate) || c.operand.kind == isMeasure) && !aggregated(left.value) && t.table == p.base && t.additive() &&
+		head.likely(func(t term) bool { return t.identity != nil }) {
+		p.decline("I cannot compare the total for each of the %s with their %s.", head.text, c.operand.text)
+	}
+	if c.operand.kind == isNumber && t.yearly() && c.word.word.Dimension == "age" && !c.operand.year() {
+		p.decline("I do not go by today's date, so I cannot tell an age from %s. Name a year.", t.name)
+	}
 	var right expression
 	switch d, dated := dateOf(c.operand); {
 	case dated && !aggregated(left.value) && (t.timed() || c.operand.kind == isDate):
@@ -258,6 +272,8 @@ func (p *parser) compare(c *comparison, left measure) condition {
 		other := p.pick(c.operand, func(o term) bool { return o.ordered() && o.dated() == t.dated() })
 		if other.is(t) {
 			right = p.valueAt(c, left, p.items.at(slices.Index(p.items, c.operand)+1))
+		} else if p.comparesTotals(c, left, other) {
+			return condition{test: apply(c.op, aggregate(contracts.OpSum, t).value, aggregate(contracts.OpSum, other).value), on: t}
 		} else {
 			right = other.magnitude()
 		}

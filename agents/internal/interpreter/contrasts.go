@@ -159,9 +159,22 @@ func (p *parser) readShare() {
 	}
 	word := p.items[i]
 	whole := p.wholeOf(i)
+	// In "what share of rides had a tip", the column is a condition.
+	if last := p.items[len(p.items)-1]; whole.of == nil && (last.verb || last.after("with")) && last.likely(term.optional) {
+		last.condition = has(p.pick(last, anyTerm))
+		last.kind, last.condition.text = isCondition, last.text
+	}
 	part := p.partOfWhole(slices.Index(p.items, word))
 	m := measure{name: map[contracts.Operator]string{contracts.OpPercent: "percentage", contracts.OpDivide: "fraction"}[word.word.Op]}
+	linked, ok := p.shareOfLinked(word.word.Op, whole, part)
 	switch quantities := keep(p.items, func(it *item) bool { return it.likely(term.quantity) }); {
+	case ok && !slices.ContainsFunc(quantities, func(it *item) bool { return !it.verbal() }):
+		p.frame.absent = false
+		p.items.remove(quantities...)
+		m.value = linked
+		for _, it := range part {
+			p.frame.parts = append(p.frame.parts, it.condition)
+		}
 	case len(quantities) == 1 && whole.of != nil && whole.value.Op == contracts.OpSum:
 		t := p.pick(quantities[0], term.quantity)
 		m.value, part = quotient(word.word.Op, t.magnitude(), whole.of.magnitude()), quantities
@@ -191,7 +204,7 @@ func (p *parser) readShare() {
 func (p *parser) wholeOf(i int) measure {
 	at := p.nounAfter(i)
 	if at < 0 && p.items.at(i-1).likely(term.quantity) {
-		if !p.items[i].says("share shares") && len(p.items[i].lead) == 0 {
+		if !p.items[i].says("share shares") && (len(p.items[i].lead) == 0 || p.items[i].says("rate rates")) {
 			p.decline("Say what %q is a part of.", p.items[i-1].text+" "+p.items[i].text)
 		}
 		at = i - 1
@@ -206,7 +219,7 @@ func (p *parser) wholeOf(i int) measure {
 		m = noun.measure
 	case noun.likely(term.quantity):
 		m = p.aggregate(contracts.OpSum, p.pick(noun, term.quantity))
-	case noun.kind == isTerm && p.items.has(isCondition) && !noun.verbal():
+	case noun.kind == isTerm && (p.items.has(isCondition) || p.items.at(at+1).verb || p.frame.absent) && !noun.verbal():
 		m = p.countOf(noun, false)
 	case noun.kind == isTerm && !noun.after("by"):
 		noun.lead = []string{"by"}
@@ -225,7 +238,7 @@ func (p *parser) partOfWhole(i int) items {
 	}
 	after := p.items[min(i+1, len(p.items)):]
 	for at, it := range slices.Backward(after) {
-		if part := conditions(after[at:]); (it.verb || it.after("with")) && len(part) > 0 && !it.after("and") {
+		if part := conditions(after[at:]); (it.verb || it.after("with") || it.kind == isRows && english.VerbForm(it.text) || it.verbal() && at > 0 && p.items[i].after("what")) && len(part) > 0 && !it.after("and") {
 			if part[0].condition.on.timed() && len(conditions(after[:at])) > 0 && len(part) == 1 && !p.items[i].after("what") {
 				continue
 			}

@@ -160,6 +160,9 @@ func (p *parser) readDates() {
 		if !ok || it.year() && (p.ownerOf(i) >= 0 && !p.items[p.ownerOf(i)].can(term.timed) || !slices.ContainsFunc(p.columns, term.timed)) {
 			continue
 		}
+		if it.year() && before.kind == isRows && !before.plural() && it.close("# number no id") && len(p.own(p.identifies)) > 0 {
+			continue // "order 1005"
+		}
 		first := i
 		if before.kind == isTerm && it.close("is was = of in on") && !before.after("which what by") && !p.items.at(i-2).is(english.Each) &&
 			(before.likely(term.timed) && (i > 1 || !it.after("in of")) || before.terms[0].value.Op == contracts.OpYear) {
@@ -236,4 +239,23 @@ func span(e expression, op contracts.Operator, first, last expression) expressio
 		return not(within)
 	}
 	return within
+}
+
+// shareYears gives each month of "January and February 2024" the year that only one of them names.
+func (p *parser) shareYears() {
+	for i, it := range slices.Backward(p.items) {
+		at := i - 1
+		if p.items.at(at).is(english.Versus) {
+			at--
+		} else if !it.joined() || it.after("in on") || p.items.at(i-2).is(english.Between) && p.items.find(english.Difference, english.Change, english.Ratio) < 0 {
+			continue
+		}
+		if a := p.items.at(at); a.kind == isDate && it.kind == isDate && a.date.Month != 0 && it.date.Month != 0 && a.date.Year*it.date.Year == 0 {
+			year := max(a.date.Year, it.date.Year)
+			if year != 0 && a.date.Month > it.date.Month && !p.items[at+1].is(english.Versus) {
+				p.decline("Name the year of both %q and %q.", a.text, it.text)
+			}
+			a.date.Year, it.date.Year = year, year
+		}
+	}
 }

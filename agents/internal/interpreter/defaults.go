@@ -25,9 +25,9 @@ func (p *parser) fillSubject(f *frame) {
 		case list.loose && (chooses || f.compares):
 			p.decline("Each of %q is a part of several values of %s, so I cannot set them side by side. Ask about one at a time.", list.text, list.on.name)
 		case chooses && (len(f.shown) == 0 || !f.shown[0].timed()):
-			f.shown, f.listsRows, f.yesNo = []term{listedTerm(list)}, false, false
+			f.shown, f.listsRows, f.yesNo = []term{p.listedTerm(list)}, false, false
 		case f.compares && !slices.ContainsFunc(f.groups, list.on.is):
-			f.groups = append(f.groups, listedTerm(list))
+			f.groups = append(f.groups, p.listedTerm(list))
 		}
 	} else if f.compares && len(f.groups) == 0 && len(f.shown)+len(f.measures) < 2 {
 		p.decline("I cannot tell what is to be compared.")
@@ -52,7 +52,13 @@ func (p *parser) fillSubject(f *frame) {
 }
 
 // listedTerm is what the values of a list are values of: the year, if they are years of a date.
-func listedTerm(list *condition) term {
+func (p *parser) listedTerm(list *condition) term {
+	if d := list.date; list.on.dated() && d.Month != 0 && d.Day == 0 {
+		if d.Months > 3 {
+			p.decline("I cannot set %q side by side. Ask about one at a time.", list.text)
+		}
+		return p.partOf(list.on, english.Keyword{Op: map[bool]contracts.Operator{true: contracts.OpQuarter, false: contracts.OpMonth}[d.Months == 3]})
+	}
 	if list.test.Op == contracts.OpIn && list.on.dated() && list.test.Args[0].Op == contracts.OpYear {
 		return list.on.derive("year", contracts.ColumnNumber, list.test.Args[0])
 	}
@@ -64,7 +70,7 @@ func (p *parser) fillMeasures(f *frame) {
 	whole := len(f.groups) > 0 || f.contrast != nil
 	for _, t := range slices.Clone(f.shown) {
 		formula := t.value.Op == contracts.OpDivide && f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1
-		total := f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1 && !f.distinct && !f.single && (f.howMuch && !t.called(english.Rates+" price weight mass") || t.additive())
+		total := f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1 && !f.distinct && !f.single && !p.said("amounts") && (f.howMuch && !t.called(english.Rates+" price weight mass") || t.additive())
 		if f.contrast != nil && t.endsIn("id code") && !t.is(f.contrast.a.on) {
 			f.measures = append(f.measures, countDistinct(t))
 			f.shown = keep(f.shown, func(other term) bool { return !other.is(t) })
@@ -120,7 +126,8 @@ func (p *parser) usualAggregate(t term, sums bool) measure {
 // fillAverageOfGroups reads "the average number of orders per customer" and "average monthly sales" as one number.
 func (p *parser) fillAverageOfGroups(f *frame) {
 	calendar := f.per && len(f.groups) == 1 && f.rank == nil && (f.groups[0].dated() || len(f.groups[0].value.Args) == 1 && f.groups[0].name != "weekday")
-	if f.pending == nil && len(f.measures) == 1 && f.measures[0].value.Op == contracts.OpMean && f.measures[0].of.additive() && (f.periodic || calendar &&
+	people := f.per && len(f.groups) == 1 && f.rank == nil && (f.groups[0].identity != nil || f.groups[0].called(english.People)) && p.said("spend spending spent revenue sales")
+	if f.pending == nil && len(f.measures) == 1 && f.measures[0].value.Op == contracts.OpMean && f.measures[0].of.additive() && (f.periodic || (calendar || people) &&
 		p.doubt("average per "+f.groups[0].name, "Do you want one number, or one for each "+f.groups[0].name+"?", "one number", "one for each") == 0) {
 		f.pending, f.measures[0] = &item{word: english.Keyword{Op: contracts.OpMean}}, aggregate(contracts.OpSum, *f.measures[0].of)
 	}
@@ -145,6 +152,8 @@ func (p *parser) fillRanking(f *frame) {
 	f.rank = &r
 	amount, known := p.amount()
 	switch {
+	case r.by == nil && f.counted != nil && p.said("many") && r.word.is(english.Top):
+		p.decline("Say what %q goes by, as in \"top 5 by\" and a column.", r.word.text)
 	case r.by == nil && len(f.measures) > 0 && len(f.groups)+len(f.shown) > 0 && r.word.word.Dimension != "name":
 		r.by = &f.measures[0]
 	case r.by == nil && len(f.shown)+len(f.groups) > 0 && (r.word.is(english.Sort, english.Direction, english.Edge) || f.shown[0].quantity()):
@@ -171,7 +180,7 @@ func (p *parser) fillRanking(f *frame) {
 	how := fmt.Sprintf("What decides the %s of each %s?", t.name, subject.name)
 	switch {
 	case yearly && !t.additive() && slices.ContainsFunc(f.filters, func(c condition) bool { return c.single() && c.on.is(year) }) && subject.profile().Distinct*year.profile().Distinct >= p.base.Rows():
-	case r.single, !repeats, subject.quantity(), !t.quantity(), f.listsRows, r.limit == 0 && len(f.groups) == 0:
+	case r.single, !repeats, subject.quantity() && (!subject.profile().Whole || subject.profile().Distinct*5 > p.base.Rows() || subject.additive()), !t.quantity(), f.listsRows, r.limit == 0 && len(f.groups) == 0:
 	case subject.is(label) && !t.additive(), t.profile().Numbered:
 	case r.word.word.Dimension == "age" && subject.called(english.People) && !subject.is(label):
 		p.decline("The column %s is about each row, and not about its %s.", t.name, subject.name)
@@ -179,6 +188,8 @@ func (p *parser) fillRanking(f *frame) {
 		if p.doubt(r.word.text+" "+t.name, how, "the average", "a single row") == 0 {
 			r.by = new(p.aggregate(contracts.OpMean, t))
 		}
+	case english.Among(r.word.word.Dimension, "length speed distance") && (t.additive() || r.word.word.Dimension == "distance") && p.base.Rows() > 40:
+		p.rankByDoubt(&r, t, how, "a single row", "the average", "the total")
 	case t.called("salary wage pay") && r.most && !subject.is(label) && p.doubt(r.word.text+" "+t.name, how, "the total", "the average") == 1:
 		r.by = new(p.aggregate(contracts.OpMean, t))
 	case t.additive() && (r.most || t.called(english.Amounts) || p.base.Rows() > 100), r.most && !r.word.is(english.Top) && !t.called(english.Rates+" price per") && (!yearly || !t.endsIn(english.Levels)):
@@ -189,7 +200,20 @@ func (p *parser) fillRanking(f *frame) {
 		if r.word.is(english.Top) || t.called("rate average percentage") || p.doubt(r.word.text+" "+t.name, how, "the average", "a single row") == 0 {
 			r.by = new(p.usualAggregate(t, false))
 		}
+	case p.base.Rows() > 40 && (subject.column == nil || subject.profile().Distinct*8 < p.base.Rows()) && !t.called("price "+english.Levels) && !subject.dated():
+		options := []string{"a single row", "the average", "the total"}
+		if t.called(english.Rates + " " + english.Traits) {
+			options = options[:2]
+		}
+		p.rankByDoubt(&r, t, how, options...)
 	default:
 		p.note("This goes by the %s of single rows, and not by a total or an average for each %s.", t.name, subject.name)
+	}
+}
+
+// rankByDoubt ranks by single rows, averages or totals, which are the options in that order.
+func (p *parser) rankByDoubt(r *ranking, t term, question string, options ...string) {
+	if at := p.doubt(r.word.text+" "+t.name, question, options...); at > 0 {
+		r.by = new(p.aggregate([]contracts.Operator{contracts.OpMean, contracts.OpSum}[at-1], t))
 	}
 }

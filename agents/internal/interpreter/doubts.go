@@ -104,3 +104,17 @@ func (p *parser) refuseEmpty(plan *contracts.QueryPlan) {
 		p.decline("The rows that fit the question have no value in the column that it counts.")
 	}
 }
+
+// checkShape declines a plan whose result is not of the kind that the question asks for.
+func (p *parser) checkShape(f frame) {
+	if p.said("cumulative") && slices.ContainsFunc(f.groups, func(t term) bool { return t.timed() || t.column == nil }) {
+		p.decline("I cannot give a running total. Ask for the total up to a date.")
+	}
+	// A day without sales is not one on which some row has none.
+	if len(f.measures) == 1 && f.measures[0].value.Op == contracts.OpCountDistinct && f.measures[0].of.dated() && len(f.filters) == 1 {
+		day, c := f.measures[0].of, f.filters[0]
+		if c.on.additive() && (c.negates || c.test.Op == contracts.OpEqual) && day.profile().Distinct*2 <= p.base.Rows() {
+			p.decline("Each %s has several rows. Ask for the total %s by %[1]s, or how many rows there are.", day.name, c.on.name)
+		}
+	}
+}

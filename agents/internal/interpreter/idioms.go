@@ -28,6 +28,16 @@ func (p *parser) readIdioms() {
 		case it.is(english.OrMore) && len(it.tokens) == 2 && next.constant() && next.close("than"):
 			// In "under 10 or more than 50", the words start a comparison and do not end one.
 			it.word, it.lead = english.KeywordOf(it.tokens[1:]), append(it.lead, it.tokens[0].Word)
+		case it.is(english.Compare) && it.word.Op == contracts.OpAtLeast && english.Among(next.text, "one 1") && i > 0 && p.items.at(i+2).kind == isValue && p.rowsFrom(i+2) != nil:
+			// "At least one cancelled order" is any.
+			p.items.skip(i)
+			p.items.skip(i)
+			i--
+		case before.is(english.Count) && it.likely(term.quantity) && next.says("more fewer less") && len(next.lead) == 0 && !p.items.at(i+2).constant():
+			p.items[i], p.items[i+1] = next, it // "how many hours more"
+		case it.says("under") && it.is(english.Compare) && next.flag() && len(next.lead) == 0:
+			p.items.skip(i) // "under warranty"
+			i--
 		case it.kind != isUnknown:
 		case it.says("inclusive") && before.constant() && p.said("between to through"):
 			p.items.skip(i)
@@ -39,8 +49,14 @@ func (p *parser) readIdioms() {
 			p.frame.single = true
 			p.items.skip(i)
 			i--
-		case it.says("value values worth"):
+		case it.says("single") && it.follows("a") && next.likely(term.quantity) && next.terms[0].pluralName() && len(next.lead) == 0:
+			it.kind, it.number = isNumber, &english.Number{Value: "1"}
+		case it.says("star stars") && before.kind == isNumber && len(p.ownCalled("rating")) == 1 && !next.can(term.numeric):
+			it.kind, it.terms = isTerm, p.termItem(p.ownCalled("rating")[0]).terms
+		case it.says("value values worth"), it.says("size") && before.rows && len(it.lead) == 0 && len(p.ownCalled("quantity units items")) == 0:
 			p.readWorth(i)
+		case it.says("current currently active employed former left quit") && len(p.exits()) == 1:
+			p.readExit(i)
 		case it.says("late early time"):
 			p.readLateness(i)
 		case len(it.tokens) == 1:
@@ -97,7 +113,7 @@ func (p *parser) readWorth(i int) {
 	}
 	p.note("I took %q to mean the column %s.", it.text, t.name)
 	it.kind, it.terms, it.word = isTerm, p.termItem(t).terms, english.Keyword{}
-	if len(it.lead) == 0 && (before.kind == isRows || before.likely(p.identifies)) {
+	if len(it.lead) == 0 && !it.says("worth") && (before.kind == isRows || before.likely(p.identifies)) {
 		p.items.skip(i - 1)
 	}
 }
@@ -120,6 +136,38 @@ func (p *parser) readLateness(i int) {
 	it.kind, it.condition = isCondition, condition{test: test, on: term{value: test}, text: it.text}
 	if verb {
 		p.items.skip(i - 1)
+	}
+}
+
+// exits gives the columns with the day on which a row ended, where the rows that go on have none and no column has their state.
+func (p *parser) exits() []term {
+	if len(p.ownCalled("status active")) > 0 {
+		return nil
+	}
+	return p.own(func(t term) bool { return t.dated() && t.sparse() && t.called(english.Exits) })
+}
+
+// readExit reads "current staff" and "left in 2024" by the day on which a row ended.
+func (p *parser) readExit(i int) {
+	it, before, next, t := p.items[i], p.items.at(i-1), p.items.at(i+1), p.use(p.exits()[0])
+	if it.says("current") && next.kind == isTerm || it.says("employed") && !it.after("still") && !before.says("currently") {
+		return
+	}
+	p.note("I judged %q by the column %s.", it.text, t.name)
+	if it.says("left quit") {
+		it.kind, it.terms, it.word = isTerm, p.termItem(t).terms, english.Keyword{Role: english.Verb}
+		if _, dated := dateOf(next); dated || next.is(english.Compare, english.Between) {
+			return
+		}
+	}
+	c := has(t)
+	if !it.says("former left quit") {
+		c = lacks(c)
+	}
+	it.kind, it.condition = isCondition, c
+	it.condition.text = it.text
+	if it.says("left quit") {
+		p.clock = &t
 	}
 }
 

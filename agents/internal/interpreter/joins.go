@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/moot/moot/agents/internal/interpreter/english"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -66,6 +67,13 @@ func (it *item) ends() string {
 		return "destination to target arrival dropoff end receiver recipient"
 	}
 	return ""
+}
+
+// wrongEnd reports whether the place at i is said to be one end of a journey, and stands in the column for the other.
+func (p *parser) wrongEnd(i int, in term) bool {
+	it := p.items[i]
+	return p.items.find(english.Ratio, english.Change) < 0 && p.items.at(i-1).kind == isRows &&
+		(it.after("to into") && in.called("origin departure pickup") || it.after("from") && in.called("destination arrival dropoff"))
 }
 
 // readWay ties a condition on a linked table to the one of several links that its lead points to: "flights to Germany".

@@ -62,6 +62,15 @@ func (p *parser) readLists() {
 // readBothSides reads "smokers and non-smokers" as two groups.
 func (p *parser) readBothSides(i int) bool {
 	a, at := p.items[i], i+1
+	if b := p.items.at(at); a.says("without") && (a.after("with") || p.items.at(i-1).is(english.Versus) && p.items[i-1].after("with")) {
+		if b.kind == isTerm {
+			b.condition = has(p.pick(b, anyTerm))
+		} else if b.kind != isCondition {
+			p.refuse(a)
+		}
+		p.groupBySides(i, at, b)
+		return true
+	}
 	for p.items.at(at).kind == isRows || p.items.at(at).is(english.Versus) {
 		at++
 	}
@@ -69,13 +78,18 @@ func (p *parser) readBothSides(i int) bool {
 	if a.kind != isCondition || !p.items.at(at).is(english.Not) || b.kind != isCondition || !same(a.condition.test, b.condition.test) {
 		return false
 	}
-	t := a.condition.on
-	if !t.flag() {
-		t = t.derive(a.text, truth, a.condition.test)
-	}
-	p.items.merge(i, at+1, p.termItem(t))
-	p.items[i].lead, p.items[i].verb = []string{"by"}, false
+	p.groupBySides(i, at+1, a)
 	return true
+}
+
+// groupBySides replaces some items by the groups of rows that do and do not meet a condition.
+func (p *parser) groupBySides(first, last int, it *item) {
+	t := it.condition.on
+	if !t.flag() {
+		t = t.derive(it.text, truth, it.condition.test)
+	}
+	p.items.merge(first, last, p.termItem(t))
+	p.items[first].lead, p.items[first].verb = []string{"by"}, false
 }
 
 // readNegations turns round the condition, the column or the link that follows a "not".
@@ -130,10 +144,7 @@ func (p *parser) readNegations() {
 	}
 	// "Which islands have no Gentoo" is about all the rows of an island.
 	for _, it := range p.items.clone() {
-		if it.kind == isCondition && it.verb && it.after("only") && !it.after("the") && p.varies(it.condition) {
-			p.frame.never, p.frame.outer = append(p.frame.never, lacks(it.condition)), p.items[:slices.Index(p.items, it)].clone()
-			p.items.remove(it)
-		} else if subject := p.items[0]; it.kind == isCondition && it.after("have has had with") && english.Tokens(it.text + " _")[0].Word == "no" &&
+		if subject := p.items[0]; it.kind == isCondition && it.after("have has had with") && english.Tokens(it.text + " _")[0].Word == "no" &&
 			it.condition.on.kind == contracts.ColumnText && it.condition.test.Op == contracts.OpNotEqual && p.repeats(subject) {
 			it.condition.test = apply(contracts.OpEqual, it.condition.test.Args...)
 			p.frame.never, p.frame.outer = append(p.frame.never, it.condition), p.items[:slices.Index(p.items, it)].clone()
@@ -195,6 +206,9 @@ func (p *parser) readAlternatives() {
 		mixed := func(it *item) bool { return it.kind == isCondition && it.after("and") }
 		if a.kind != isCondition || aggregated(a.condition.test) != aggregated(b.condition.test) || mixed(p.items.at(i+1)) || mixed(a) && !a.after("either") && !a.condition.on.is(b.condition.on) {
 			p.decline(`I cannot tell what "or" joins. Say "either ... or ...", or ask in two questions.`)
+		}
+		if a.condition.elsewhere != nil || b.condition.elsewhere != nil {
+			p.refuse(&item{text: "or"})
 		}
 		p.items.merge(at, i, conditionItem(condition{test: either(a.condition.test, b.condition.test), on: a.condition.on}))
 		i = at

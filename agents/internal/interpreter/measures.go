@@ -114,10 +114,16 @@ func (p *parser) readCounts() {
 		if before := p.items.at(i - 1); at < 0 && len(it.lead) == 0 && it.says("count counts") && (before.kind == isRows || before.kind == isTerm && p.items.at(i-2).is(english.Distinct)) {
 			at = i - 1
 		}
+		if at > i && p.items.at(i+1).joined() {
+			at = -1 // "count and total amount"
+		}
 		noun := p.items.at(at)
 		var distinct *item
 		if k := p.items.find(english.Distinct); k >= 0 && k < max(at, i) {
 			distinct = p.items[k]
+		}
+		if it.says("headcount") && !p.rowsCanBe(english.Stem("employee")) {
+			p.cost++ // another table is likelier to have the people
 		}
 		m := countRows()
 		pieces, goods := measure{}, false
@@ -162,11 +168,11 @@ func (p *parser) countOf(noun *item, distinct bool) measure {
 	case t.identity != nil || distinct:
 	case t.endsIn(english.Occasions), noun.rows && t.fit < 0.81:
 		return countRows()
-	case t.called("win winner") && !noun.says("winners"), t.profile().Distinct == 1 && t.profile().Filled < p.base.Rows():
+	case t.called("win winner") && !noun.says("winners"), t.endsIn("comment note remark review feedback complaint"), t.profile().Distinct == 1 && t.profile().Filled < p.base.Rows():
 		return measure{value: apply(contracts.OpCount, t.value), name: "count"}
 	case noun.says("times"), t.profile().Distinct == 1 && noun.rows:
 		return countRows()
-	case t.profile().Distinct*10 >= t.profile().Filled*6 && t.profile().Distinct < t.profile().Filled && !t.endsIn("id") &&
+	case (t.fit < 0.81 && t.called("title") || t.endsIn("issue incident request problem error")) && t.profile().Distinct*2 < t.profile().Filled, t.profile().Distinct*10 >= t.profile().Filled*6 && t.profile().Distinct < t.profile().Filled && !t.endsIn("id") &&
 		(t.is(label) && t.profile().Unique() || !t.called(english.People) && nounOf(p.base).Word == ""):
 		if p.doubt("how many "+noun.text, fmt.Sprintf("Some values of %s stand in several rows. What do you want counted?", t.name), "different values", "rows") == 1 {
 			return measure{value: apply(contracts.OpCount, t.value), name: "count"}
@@ -226,7 +232,7 @@ func (p *parser) measuresDimension(word *item, t term) bool {
 }
 
 func (p *parser) asksForRow(i, noun int) bool {
-	if p.items[i].after("which") {
+	if next := p.items.at(noun + 1); p.items[i].after("which") || p.items.at(noun).verbal() && next.kind == isCondition && next.condition.names && len(next.lead) == 0 {
 		return true
 	}
 	for at, it := range p.items {
@@ -252,6 +258,9 @@ func (p *parser) readGroups() {
 		if it.is(english.Each) {
 			switch before := p.items.at(i - 1); {
 			case it.says("per") && next.likely(term.quantity) && p.readRate(before, next):
+			case it.says("per") && next.likely(term.quantity) && next.terms[0].table != p.base,
+				it.says("per") && next.kind == isRows && before.likely(func(t term) bool { return t.quantity() && t.table != p.base }):
+				p.decline("I cannot divide a value of one table by one of another.")
 			case it.says("per") && next.likely(p.identifies) && next.terms[0].table == p.base && before.kind == isMeasure && before.measure.value.Op == contracts.OpMean:
 				p.items.remove(next)
 			case next.kind == isTerm:
@@ -292,7 +301,7 @@ func (p *parser) readRate(before, next *item) bool {
 	switch {
 	case before.likely(term.quantity):
 		t = p.pick(before, term.quantity)
-	case before.kind == isMeasure && before.measure.of != nil && before.measure.of.quantity() && next.terms[0].additive():
+	case before.kind == isMeasure && before.measure.of != nil && before.measure.of.quantity() && (next.terms[0].additive() || p.isUnit(next) || !next.terms[0].profile().Whole):
 		t = *before.measure.of
 	default:
 		return false

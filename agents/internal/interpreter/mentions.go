@@ -30,6 +30,9 @@ func (s *scope) mentions(tokens []english.Token, deep bool) items {
 			if cutsQuote(tokens, start) || cutsQuote(tokens, end) || end-start > longestMention && !quoted {
 				continue
 			}
+			if s.orderIsNoun(tokens, start, end) {
+				continue
+			}
 			it, fit := s.senses(tokens[start:end], start == 0, deep)
 			if fit == 0 && end-start > 1 && !quoted {
 				continue
@@ -45,6 +48,12 @@ func (s *scope) mentions(tokens []english.Token, deep bool) items {
 	}
 	slices.Reverse(list)
 	return list
+}
+
+// orderIsNoun reports whether a stretch is the "order by" of "per order by region", which sorts nothing.
+func (s *scope) orderIsNoun(tokens []english.Token, start, end int) bool {
+	return end-start == 2 && start > 0 && tokens[start].Word == "order" && tokens[end-1].Word == "by" &&
+		(english.Among(tokens[start-1].Word, "per each an") || nounOf(s.base).Stem == tokens[start].Stem && start > 1 && tokens[start-2].Word == "per")
 }
 
 func cutsQuote(tokens []english.Token, i int) bool {

@@ -20,7 +20,7 @@ func (p *parser) readQualifiers() {
 		}
 		shared := keep(a.terms, func(t term) bool { return slices.ContainsFunc(b.terms, t.is) })
 		switch {
-		case len(within(a, b)) > 0 && b.close("") && !a.plural():
+		case len(within(a, b)) > 0 && b.close("") && !a.plural() && (!b.verbal() || b.terms[0].fit >= named):
 			b.terms = within(a, b)
 			p.items.skip(i)
 		case len(within(b, a)) > 0 && b.after("of") && b.close("of"):
@@ -29,6 +29,8 @@ func (p *parser) readQualifiers() {
 		case a.kind == isRows && b.kind == isRows && b.close("of"), a.kind == isRows && !a.plural() && len(b.lead) == 0 && b.kind == isTerm && !b.verbal(),
 			a.kind == isTerm && a.says("name names") && b.kind == isTerm && b.after("of") && b.close("of") && b.terms[0].fit > 0.8 && !b.likely(term.ordered):
 			p.items.skip(i)
+		case a.says(english.Payments) && a.likely(func(t term) bool { return t.quantity() && t.fit < named }) && b.follows("on in") && b.likely(term.quantity):
+			p.items.skip(i) // what is spent on shipping is the cost of shipping
 		case a.kind == isTerm && b.kind == isTerm && b.close("") && len(shared) > 0 && !b.verbal():
 			a.terms = shared
 			p.items.remove(b)
@@ -42,6 +44,9 @@ func (p *parser) readQualifiers() {
 			p.items.remove(b)
 		case a.is(english.Count) && a.follows("by") && b.likely(term.quantity) && p.items.find(english.Top, english.Extreme, english.Sort, english.Direction) < 0 && p.items[:i].hasQuantity():
 			p.items.skip(i)
+		case b.says("per") && p.isMeanOfRows(i):
+			p.items.remove(b, p.items[i+2])
+			p.prefix(i, english.Keyword{Role: english.Aggregate, Op: contracts.OpMean}, "average")
 		case a.says("per") && len(b.tokens) == 1 && p.isUnitOfRate(i):
 			p.items.remove(a, b)
 		case a.is(english.Extreme) && len(b.lead) == 0 && len(b.terms) > 1 && b.terms[0].fit < named:
@@ -68,6 +73,15 @@ func (p *parser) readQualifiers() {
 func (p *parser) isUnitOfRate(i int) bool {
 	rate := func(t term) bool { return t.called("per") && t.endsIn(p.items[i+1].tokens[0].Word) }
 	return slices.ContainsFunc(p.items[:i], func(it *item) bool { return it.likely(rate) })
+}
+
+// isMeanOfRows reports whether the item at i starts such words as "revenue per order", said of some groups.
+func (p *parser) isMeanOfRows(i int) bool {
+	noun := p.items.at(i + 2)
+	return p.items[i].likely(func(t term) bool { return t.quantity() && t.table == p.base }) && noun.rows && !noun.guessed &&
+		!p.items.at(i-1).is(english.Aggregate, english.Count) && slices.ContainsFunc(p.items, func(it *item) bool {
+		return it != noun && (it.kind == isTerm && !it.likely(term.quantity) && !it.verbal() || it.is(english.Part))
+	})
 }
 
 func (p *parser) isUnit(it *item) bool {
@@ -177,7 +191,7 @@ func (p *parser) readColumnContrast(i int) {
 	switch {
 	case (word.says("days time") || word.is(english.Difference)) && a.can(term.dated) && b.can(term.dated):
 		x, y := p.pick(a, term.dated), p.pick(b, term.dated)
-		p.items.merge(first, last, p.termItem(x.derive("days from "+x.name+" to "+y.name, contracts.ColumnNumber, apply(contracts.OpDaysBetween, x.value, y.value))))
+		p.items.merge(first, last, p.termItem(daysBetween(x, y)))
 	case word.is(english.Difference, english.Ratio, english.Change) && a.likely(term.quantity) && b.likely(term.quantity):
 		x, y := p.pick(a, term.numeric), p.pick(b, term.numeric)
 		op, sign := contracts.OpSubtract, " - "
@@ -221,7 +235,14 @@ func (p *parser) readQuestionWords() {
 				p.items.skip(i)
 				continue
 			}
-			t, _ = p.dimension(it, "money")
+			if next.kind == isValue && slices.ContainsFunc(next.terms, term.quantity) {
+				t = keep(next.terms, term.quantity)[0] // "how much rain", where Rain is also a kind of weather
+				p.items.remove(next)
+			} else if next.kind == isValue && len(next.lead) == 0 {
+				t = p.bulk(it, next)
+			} else {
+				t, _ = p.dimension(it, "money")
+			}
 			p.frame.howMuch = true
 		case it.is(english.When):
 			t = p.timeColumn(it, true)
@@ -238,7 +259,7 @@ func (p *parser) readQuestionWords() {
 			p.items.skip(i)
 			continue
 		case it.is(english.Who):
-			t = p.who(it)
+			t = p.referent(p.who(it))
 		default:
 			continue
 		}
@@ -287,48 +308,11 @@ func (p *parser) asked(it *item, lists ...string) term {
 			return terms[0]
 		}
 	}
+	if it.is(english.Where) {
+		if terms := keep(p.columns, func(t term) bool { return t.called(english.Places) && !t.ordered() }); len(terms) == 1 {
+			return terms[0]
+		}
+	}
 	p.refuse(it)
 	return term{}
-}
-
-// narrow keeps, of the first item that could measure a dimension, the terms that do: "how long is the bill".
-func (list items) narrow(dimension string) bool {
-	for _, it := range list {
-		for _, m := range english.Measures[dimension] {
-			if fits := func(t term) bool { return t.ordered() && t.called(m.Words) }; it.can(fits) {
-				it.terms = keep(it.terms, fits)
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// dimension finds the column that an adjective is about. If it is inverse, more of the adjective is a lower value.
-func (p *parser) dimension(it *item, dimension string) (t term, inverse bool) {
-	if dimension == "time" {
-		return p.timeColumn(it, true), false
-	}
-	for _, m := range english.Measures[dimension] {
-		terms := p.own(func(t term) bool { return t.ordered() && t.called(m.Words) })
-		if bare := keep(terms, func(t term) bool { return len(english.NameTokens(t.name)) == 1 }); len(bare) == 1 {
-			terms = bare
-		}
-		if dimension == "temperature" && it.is(english.Extreme) {
-			terms = narrowed(terms, func(t term) bool {
-				return t.called(map[bool]string{true: "maximum high", false: "minimum low"}[it.word.High])
-			})
-		}
-		if len(terms) > 0 {
-			t = p.use(p.chooseTerm(it.text, terms))
-			p.note("I took %q to be about the column %s.", it.text, t.name)
-			return t, m.Inverse
-		}
-	}
-	if _, signs, _ := english.RowNoun(nounOf(p.base).Stem); dimension == "age" && it.is(english.Extreme) &&
-		(it.says("newest") || !strings.Contains(signs, "gender") && len(p.ownCalled("sex gender")) == 0) {
-		return p.timeColumn(it, true), true
-	}
-	p.refuse(it)
-	return term{}, false
 }

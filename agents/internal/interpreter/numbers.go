@@ -34,7 +34,7 @@ func (p *parser) readNumbers() {
 		first, last := i, i
 		var t term
 		switch at := p.ownerOf(i); {
-		case at >= 0 && (!it.number.Ordinal || !p.items[at].likely(term.quantity)):
+		case at >= 0 && (!it.number.Ordinal || !p.items[at].likely(term.quantity) || p.items[at].terms[0].called("grade floor class")):
 			first, last = min(at, i), max(at, i)
 			t = p.pick(p.items[at], func(t term) bool { return t.numeric() || !p.items[at].can(term.numeric) })
 		case it.number.Ordinal:

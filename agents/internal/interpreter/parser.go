@@ -35,13 +35,16 @@ type halt struct{ Reading }
 
 // clauses are applied in this order. Each takes the items that it understands.
 var clauses = []func(*parser){
+	(*parser).readTimeTaken,
 	(*parser).readIdioms,
 	(*parser).refuseUnknown,
 	(*parser).refuseStates,
 	(*parser).refuseRelativeDates,
+	(*parser).readAmountOfRows,
 	(*parser).readQualifiers,
 	(*parser).readUnits,
 	(*parser).readDateParts,
+	(*parser).shareYears,
 	(*parser).readFormulas,
 	(*parser).readQuestionWords,
 	(*parser).readValues,
@@ -57,9 +60,11 @@ var clauses = []func(*parser){
 	(*parser).readNeighbours,
 	(*parser).readSameness,
 	(*parser).readContrast,
+	(*parser).readPairs,
 	(*parser).readLists,
 	(*parser).readNegations,
 	(*parser).readAlternatives,
+	(*parser).readOnly,
 	(*parser).readShare,
 	(*parser).readExtremes,
 	(*parser).readRanking,
@@ -180,7 +185,11 @@ func (p *parser) addsNothing(i int) bool {
 		prize := slices.ContainsFunc(p.items, func(it *item) bool { return it.says("medal medals gold silver bronze") })
 		return !it.says("wins") && (prize || p.items.hasQuantity() || p.items.at(0).is(english.Who) && len(p.ownCalled("result score opponent outcome status rank position place")) == 0)
 	}
-	return len(it.lead) == 0 && before.kind == isTerm && !before.verbal() && english.StemAmong(it.tokens[0].Stem, english.Units)
+	if it.says("time times") && len(it.lead) == 0 && before.likely(func(t term) bool { return english.Dimension(t.unit()) == "duration" }) {
+		before.word = english.Keyword{}
+		return true
+	}
+	return len(it.lead) == 0 && before.kind == isTerm && (!before.verbal() || it.says("score scores") && before.likely(term.quantity)) && english.StemAmong(it.tokens[0].Stem, english.Units)
 }
 
 // choose returns the place of the option that was chosen for a slot, and asks if there is none.

@@ -13,6 +13,8 @@ func (p *parser) plan(f frame) contracts.QueryPlan {
 	p.fillMeasures(&f)
 	p.refuseTrivialCounts(f)
 	p.checkSums(f)
+	p.checkShape(f)
+	p.lookElsewhere(&f)
 	if f.absent || f.never != nil {
 		p.exclude(&f)
 	}

@@ -99,7 +99,7 @@ func (p *parser) readRanking() {
 	default:
 		p.rankByMeasure(r, i)
 	}
-	r.single = r.single || p.frame.single || slices.ContainsFunc(p.items, func(it *item) bool { return it.kind == isRows && !it.plural() })
+	r.single = r.single || p.frame.single || slices.ContainsFunc(p.items, func(it *item) bool { return it.kind == isRows && !it.plural() && !it.follows("to") })
 	if at := slices.Index(p.items, word); at >= 0 {
 		p.items.skip(at)
 	}
@@ -222,6 +222,12 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 		p.items.remove(noun)
 		p.items = keep(p.items, func(it *item) bool { return !it.is(english.Distinct) })
 		return
+	case dimension == "merit" && p.sells():
+		amount, _ := p.amount()
+		p.note("%q goes by the column %s.", word.text, amount.name)
+		r.by, r.most = new(plain(p.use(amount))), true
+		p.items = keep(p.items, func(it *item) bool { return !it.likely(amount.is) })
+		return
 	case dimension != "" && !p.items.narrow(dimension):
 		if dimension == "time" && len(p.own(term.timed)) == 0 {
 			p.rankByOrder(r)
@@ -270,6 +276,11 @@ func (p *parser) rankedElsewhere(r *ranking, fits func(term) bool) *item {
 		if amount, ok := p.amount(); ok && r.word.after("gave made sold contributed generated produced raised received") && r.word == p.items[len(p.items)-1] &&
 			p.doubt(r.word.text, "What is the ranking by?", amount.name, "the number of rows") == 0 {
 			r.by = new(plain(p.use(amount)))
+			return nil
+		}
+		if next := p.items.at(slices.Index(p.items, r.word) + 1); next.kind == isCondition && next.condition.names && len(next.lead) == 0 && !next.plural() &&
+			r.word.after("produced produce produces generated generates sold sells used uses bought harvested grew grows") {
+			r.by = new(plain(p.bulk(r.word, next)))
 			return nil
 		}
 		p.cost += 0.5

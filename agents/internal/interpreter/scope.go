@@ -120,6 +120,16 @@ func (s *scope) entity(table *sheet.Table) term {
 	return label
 }
 
+// referent gives the rows that a column of the base refers to, so that they are shown by name. Any other term stands for itself.
+func (s *scope) referent(t term) term {
+	for i, l := range s.links {
+		if t.table == s.base && l.Table == s.base.Name && l.Column == t.name {
+			return s.entity(s.tables[i+1])
+		}
+	}
+	return t
+}
+
 // namesTable reports whether the first word of a name is the table's noun.
 func namesTable(name string, table *sheet.Table) bool {
 	words := english.NameTokens(name)

@@ -102,6 +102,16 @@ func (p *parser) senseOf(list items, i int) kind {
 		return isUnknown
 	case len(it.terms) == 0 && (it.says("us") && list.at(i-1).says("the in") || it.word.Role == english.Glue && it.shouted() && !list.at(i-1).shouted() && !list.at(i+1).shouted() && !it.says("and or")):
 		return isUnknown
+	case it.says("number") && len(it.tokens) == 1 && list.at(i+1).says("and ,") && (i == 0 || list[i-1].says("the")) && (len(it.terms) == 0 || it.terms[0].fit < named):
+		it.word = english.Keyword{Role: english.Count}
+		return isKeyword
+	case it.says("grow grew grows") && len(it.terms) == 0 && len(list.at(i+1).values) > 0 && list[i+1].number == nil && list[i+1].word.Role == 0,
+		it.says("left leave") && list.at(i+1).says("a an") && list.at(i+2).says("comment review rating note tip"):
+		it.word = english.Keyword{Role: english.Verb}
+		return isKeyword
+	case it.says("how") && list.at(i+1).says("did has have does") && slices.ContainsFunc(list, func(it *item) bool { return it.word.Role == english.Change }):
+		it.word = english.Keyword{Role: english.Glue}
+		return isKeyword
 	case it.says("number") && len(it.tokens) == 1 && list.at(i+1).number != nil && (len(it.terms) == 0 || it.terms[0].fit < named),
 		it.says("share") && i > 1 && !list.at(i+1).says("of by") && list[i-1].plural() && len(it.terms) == 0,
 		it.says("old") && list.at(i-1).says("years year") && list.at(i-2).number != nil:
@@ -124,6 +134,8 @@ func (p *parser) senseOf(list items, i int) kind {
 		it.rows, it.guessed = true, false
 		return isRows
 	case it.rows && len(it.terms) > 0 && it.terms[0].fit < named && it.terms[0].quantity() && it.terms[0].called(english.Figures) && list.neighbour(i, -1).word.Role == english.Count:
+		return isRows
+	case it.rows && !it.guessed && len(p.tables) > 1 && list.at(i-1).says("no any") && len(it.terms) > 0 && it.terms[0].fit < named:
 		return isRows
 	case it.rows && !it.guessed && len(it.terms) > 0 && p.hasManyRows(it.terms[0]):
 		it.rows = false

@@ -84,7 +84,21 @@ func (t term) quantity() bool {
 
 // additive reports whether the sum of the term is what people mean by a group's value.
 func (t term) additive() bool {
-	return t.quantity() && (!t.called(english.Rates+" per") || t.called("total") && t.endsIn("price")) && (t.pluralName() || t.called(english.Amounts) || t.value.Op == contracts.OpMultiply)
+	if t.value.Op == contracts.OpMultiply && t.value.Args[1].Op == contracts.OpColumn {
+		return true // hours times a rate are money
+	}
+	if t.quantity() && t.called("budget actual") && !t.called(english.Rates+" per") && t.budgeted() {
+		return true
+	}
+	return t.quantity() && t.value.Op != contracts.OpDaysBetween && (!t.called(english.Rates+" per") || t.called("total") && t.endsIn("price")) && (t.pluralName() || t.called(english.Amounts) || t.value.Op == contracts.OpMultiply)
+}
+
+// budgeted reports whether the term's table holds a budget against what was spent.
+func (t term) budgeted() bool {
+	has := func(word string) bool {
+		return slices.ContainsFunc(t.table.Columns, func(c *sheet.Column) bool { return term{name: c.Name}.called(word) })
+	}
+	return has("budget") && has("actual")
 }
 
 func (t term) pluralName() bool {
@@ -93,6 +107,11 @@ func (t term) pluralName() bool {
 
 // sparse reports whether some rows have no value.
 func (t term) sparse() bool { return t.profile().Filled < t.table.Rows() }
+
+// optional reports whether some rows have no value, or a quantity of nothing.
+func (t term) optional() bool {
+	return t.column != nil && (t.sparse() || t.quantity() && t.profile().Min == 0)
+}
 
 // magnitude is the term as it is compared and added up.
 func (t term) magnitude() expression {
@@ -133,6 +152,10 @@ func (t term) key() expression {
 		return *t.identity
 	}
 	return t.value
+}
+
+func daysBetween(from, to term) term {
+	return from.derive("days from "+from.name+" to "+to.name, contracts.ColumnNumber, apply(contracts.OpDaysBetween, from.value, to.value))
 }
 
 func anyTerm(term) bool { return true }
@@ -181,4 +204,5 @@ type condition struct {
 	date  english.Date
 	// several says that it lists values, loose that a value is a part of its cells, and negates that it leaves rows out.
 	several, loose, negates bool
+	elsewhere               *elsewhere
 }

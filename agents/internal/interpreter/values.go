@@ -21,6 +21,9 @@ func (p *parser) readValues() {
 		if verb := p.items.at(i - 1); owner == nil && verb.verbal() && v.in.called(verb.tokens[0].Word) {
 			owner = verb // "shipped to Brazil" is about the ship country, and not about having a shipping date
 		}
+		if owner == nil && p.wrongEnd(i, v.in) {
+			p.decline("I find %q only in the column %s, which is the other end of the way.", it.text, v.in.name)
+		}
 		p.use(v.in)
 		if owner != nil && owner.likely(v.in.is) {
 			p.keys = appendNew(p.keys, owner.terms[0].concept)
@@ -259,7 +262,7 @@ func (p *parser) readPresence() {
 // statesFlag tells "active users" from "users by active" and "active = 0".
 func (p *parser) statesFlag(i int) bool {
 	it, before, next := p.items[i], p.items.at(i-1), p.items.at(i+1)
-	counted := it.terms[0].kind == contracts.ColumnNumber && !next.says("rate rates") && (it.plural() || it.terms[0].table.Rows() < 30 && !it.verbal() && !it.terms[0].called("is has flag"))
+	counted := it.terms[0].kind == contracts.ColumnNumber && !next.says("rate rates") && (it.plural() && !it.follows("during with without") || it.terms[0].table.Rows() < 30 && !it.verbal() && !it.terms[0].called("is has flag"))
 	return !it.after("by") && !before.is(english.Each, english.Sort) && !next.is(english.Compare) && (next.kind != isNumber || next.year()) && !counted &&
 		(!before.is(english.Aggregate) || next.kind == isTerm || next.kind == isRows) && (i > 0 || !next.after("of for"))
 }

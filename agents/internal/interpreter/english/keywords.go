@@ -75,7 +75,7 @@ var phrases = []struct {
 		table chart dataset data file spreadsheet sheet database value values figure figures out up instead along together alongside well
 		via through throughout thru using under_the_name named called titled known_as labeled labelled marked classified categorized considered
 		as_well_as how_about what_about all_time of_all_time so_far in_terms_of ok okay thanks hey hi again still yet already entire whole
-		where_the only_one the_one which_one while thus_far alone particular level levels amount_of #`},
+		where_the only_one the_one which_one while thus_far alone anyone anybody particular level levels amount_of #`},
 	{Keyword{Role: Verb}, `is are was were be been being am do does did done has have had having got gets gotten receive received receives earn earned earns
 		make made makes take took taken takes come came comes go went goes gone listed shown appear appears appeared appearing occur occurs occurred
 		happen happened recorded reported observed measured sampled found seen located situated live lives lived living belong belongs belonging exist exists
@@ -86,7 +86,8 @@ var phrases = []struct {
 		sell sells sold buy bought purchased spend spent pay paid pays charged sent accounted account accounts account_for make_up makes_up made_up
 		contribute contributed gave obtained gained awarded managed coming going fall falls fell stand ranked rank ranks studied built launched published
 		complete completed obtain chosen selected picked launch given posted broadcast broadcasts saw experienced join joined introduced became become attended covered cover offered offer carried tracked
-		fly flew flown flying depart departed departing arrive arrived arriving landed operate operated operates stored supplied supplies enrolled lasted`},
+		fly flew flown flying depart departed departing arrive arrived arriving landed operate operated operates stored supplied supplies enrolled lasted
+		visited harvested treated hosted manufactured drive drives drove driven borrow borrowed rented needed speak speaks collect carry performing`},
 	{Keyword{Role: Who}, "who whom"},
 	{Keyword{Role: When}, "when"},
 	{Keyword{Role: Where}, "where"},

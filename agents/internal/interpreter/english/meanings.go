@@ -36,7 +36,7 @@ var synonyms = stemmedLines(`weight mass
 	revenue sales turnover
 	revenue sales spend sell value : amount
 	earn : gross revenue
-	spend : revenue sales
+	spend : revenue sales actual
 	quantity units
 	sell buy : quantity units sales
 	movie film picture
@@ -68,6 +68,9 @@ var synonyms = stemmedLines(`weight mass
 	worldwide global international
 	comment note remark
 	hire join start
+	payroll : salary wage
+	time : hours
+	person : employee
 	result outcome
 	rating score
 	maximum high
@@ -123,9 +126,9 @@ var Measures = map[string][]Measure{
 	"distance":    {{Words: "distance"}, {Words: "length"}},
 	"duration":    {{Words: "duration time runtime"}},
 	"age":         {{Words: "age"}, {Words: "birth birthdate birthday", Inverse: true}, {Words: "founded established built opened", Inverse: true}},
-	"price":       {{Words: "price"}, {Words: "cost fare fee"}, {Words: "budget"}, {Words: "amount freight"}},
+	"price":       {{Words: "price rent"}, {Words: "cost fare fee"}, {Words: "budget"}, {Words: "amount freight"}},
 	"money":       {{Words: "amount salary revenue sales"}, {Words: "price cost budget fare fee"}},
-	"speed":       {{Words: "speed"}, {Words: "time duration", Inverse: true}},
+	"speed":       {{Words: "speed"}, {Words: "time duration turnaround", Inverse: true}},
 	"temperature": {{Words: "temperature"}},
 	"rain":        {{Words: "rain rainfall precipitation"}},
 	"wind":        {{Words: "wind"}},
@@ -142,11 +145,11 @@ const (
 	// Amounts are numbers whose sum over a group is meant when no other aggregate is named.
 	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow mrr arr expense tax stock kwh usage consumption"
 	// Rates are numbers whose sum means nothing.
-	Rates = "rate percentage share ratio average mean median age temperature rating price"
+	Rates = "rate percentage share ratio average mean median age temperature rating price nps csat gpa bmi mpg"
 	// People are what "who" asks for.
 	People = `name player athlete driver rider winner person employee customer coach manager artist author director candidate representative
 		member incumbent competitor champion owner agent assignee rep salesperson student contestant swimmer cyclist actor writer
-		donor host trainer teacher doctor client buyer seller`
+		adjuster inspector technician nurse donor host trainer teacher doctor client buyer seller`
 	// Sides are what "who" asks for where there are no people.
 	Sides = "team club nation country opponent company school party"
 	// Places are what "where" asks for.
@@ -171,6 +174,10 @@ const (
 	Sums = "expense payment donation spending cost debit credit deposit withdrawal refund charge fee"
 	// Traits are numbers whose average over a group is meant when no other aggregate is named.
 	Traits = "mass weight length depth height width size score salary wage duration time delay speed humidity expectancy level per index grade pressure"
+	// Absences are spans of time that say nothing of how long a row lasted.
+	Absences = "sick vacation holiday pto absent absence"
+	// Exits are the days on which a row ceased to be current.
+	Exits = "end termination terminated exit leave left cancellation churn"
 	// Deadlines are the days on which something is due, and Completions those on which it was done.
 	Deadlines   = "due required deadline expected promised"
 	Completions = "shipped paid delivered completed closed returned resolved submitted finished actual"
@@ -195,6 +202,7 @@ var rowNouns = []struct{ nouns, signs string }{
 	{"car vehicle automobile", "make model mpg horsepower"},
 	{"house home property listing", "bedrooms beds sqft"},
 	{"reading measurement sample", ""},
+	{"response", ""},
 	{"building ship boat station school company website site season", "name"},
 }
 

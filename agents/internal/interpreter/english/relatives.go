@@ -17,6 +17,8 @@ const states = `pass passed | fail failed failing
 	active | inactive
 	complete completed | incomplete
 	valid | invalid
+	resolved resolution
+	fraud fraudulent
 	eligible | ineligible
 	remote remotely | onsite
 	successful succeeded success | unsuccessful
