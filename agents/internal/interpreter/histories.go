@@ -3,6 +3,7 @@ package interpreter
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/moot/moot/agents/internal/interpreter/english"
 	"github.com/moot/moot/contracts"
@@ -64,7 +65,7 @@ func (p *parser) readPairs() {
 func (p *parser) readOnly() {
 	only := false
 	for i, it := range p.items {
-		only = only || i > 0 && it.after("only") && !it.after("the") && (it.verb || it.kind != isCondition)
+		only = only || i > 0 && it.after("only") && !strings.Contains(strings.Join(it.lead, " "), "the only") && (it.verb || it.kind != isCondition)
 		last := i == len(p.items)-1 && slices.Contains(p.trailing, "only") && (it.verb || p.items.at(i-1).kind == isRows)
 		if it.kind != isCondition || !only && !last {
 			continue

@@ -87,7 +87,7 @@ func (t term) additive() bool {
 	if t.value.Op == contracts.OpMultiply && t.value.Args[1].Op == contracts.OpColumn {
 		return true // hours times a rate are money
 	}
-	if t.quantity() && t.called("budget actual") && !t.called(english.Rates+" per") && t.budgeted() {
+	if t.quantity() && (t.called("budget actual") && !t.called(english.Rates+" per") && t.budgeted() || t.endsIn("paid") && t.called("price") && !t.called("unit average")) {
 		return true
 	}
 	return t.quantity() && t.value.Op != contracts.OpDaysBetween && (!t.called(english.Rates+" per") || t.called("total") && t.endsIn("price")) && (t.pluralName() || t.called(english.Amounts) || t.value.Op == contracts.OpMultiply)

@@ -111,6 +111,12 @@ func TestStuffAndBudgetsAreAddedUp(t *testing.T) {
 		"which department is most over budget": declined,
 		"how much did Legal spend":             "35",
 	})
+	check(t, alone("fills", "vehicle,fuel_type,litres,total_cost\nVan,Diesel,10,90\nVan,Petrol,5,20\nTruck,Diesel,30,50\nTruck,Diesel,1,2"), map[string]string{
+		"how much fuel did the Van use":       "15",
+		"which vehicle used the most diesel":  "Truck,31",
+		"which vehicles only used the diesel": "Truck",
+	})
+	check(t, alone("bookings", "guest,price_paid\nAda,10\nAda,30\nBo,25"), map[string]string{"how much did Ada pay": "40"})
 	check(t, alone("timesheets", "client,hours,hourly_rate\nHooli,2,100\nHooli,3,10\nGlobex,1,50"), map[string]string{
 		"hours times hourly rate by client": "Globex,50;Hooli,230",
 	})

@@ -71,9 +71,9 @@ func (p *parser) sells() bool {
 // bulk finds the column that says how much there is of a stuff: "how much wheat", "the most steel".
 func (p *parser) bulk(word, stuff *item) term {
 	columns := p.own(func(t term) bool {
-		return t.quantity() && t.called("quantity yield output production volume weight units tonnes tons kwh mwh") && !t.called(english.Rates+" per cost")
+		return t.quantity() && t.called("quantity yield output production volume weight units tonnes tons litres liters gallons kwh mwh") && !t.called(english.Rates+" per cost")
 	})
-	if t, ok := p.amount(); ok && (len(columns) == 0 || p.said("revenue money")) {
+	if t, ok := p.amount(); ok && (len(columns) == 0 && (t.called("amount") || p.said("sold sell sells")) || p.said("revenue money "+english.Payments)) {
 		columns = []term{t}
 	}
 	if len(columns) == 0 {
