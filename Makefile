@@ -11,12 +11,15 @@ install:
 demo: build
 	bin/moot demo
 
+# The swarms' tests mostly wait, so they start first, beside two other packages.
+PACKAGES = -p 3 ./test/cluster ./...
+
 test:
-	go test ./...
+	go test $(PACKAGES)
 
 # The race detector needs a C compiler. -short skips no test: it makes the
 # property tests, which have one goroutine, draw fewer cases than in make test.
-RACE_PACKAGES ?= ./...
+RACE_PACKAGES ?= $(PACKAGES)
 race:
 	MOOT_TEST_RACE=1 go test -race -short -timeout 15m $(RACE_PACKAGES)
 
