@@ -14,14 +14,16 @@ demo: build
 # The swarms' tests mostly wait, so they start first, beside two other packages.
 PACKAGES = -p 3 ./test/cluster ./...
 
+# make lint runs go vet.
 test:
-	go test $(PACKAGES)
+	go test -vet=off $(PACKAGES)
 
-# The race detector needs a C compiler. -short skips no test: it makes the
+# The race detector needs a C compiler. -short makes the
 # property tests, which have one goroutine, draw fewer cases than in make test.
+# The stories of the state machine have one too, and run only there.
 RACE_PACKAGES ?= $(PACKAGES)
 race:
-	MOOT_TEST_RACE=1 go test -race -short -timeout 15m $(RACE_PACKAGES)
+	MOOT_TEST_RACE=1 go test -race -vet=off -short -skip '^TestStories$$' -timeout 15m $(RACE_PACKAGES)
 
 # Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
 faults:

@@ -28,7 +28,7 @@ func (p *parser) pieces(first, noun *item) (measure, bool) {
 		sure = true
 	case named && (traded && (first.plural() || first.condition.on.called("category")) || first.condition.on.called("category name") && first.plural()):
 	case traded && noun.says("items pieces things"):
-	case traded && noun.says("products goods"):
+	case traded && noun.says("products goods"), noun.says("items") && len(noun.tokens) == 1 && p.said("order orders") && columns[0].called("quantity"):
 		sure = false
 	default:
 		return measure{}, false
@@ -53,6 +53,7 @@ func (p *parser) pieces(first, noun *item) (measure, bool) {
 
 // countOfNumbers reads "how many" before a column of numbers. Goals are added up, and bonuses and ratings are counted.
 func (p *parser) countOfNumbers(noun *item) measure {
+	noun.preferTally()
 	t := p.pick(noun, term.quantity)
 	money := english.Dimension(t.unit()) == "money"
 	tally := t.called("count number quantity units") || t.pluralName() && t.profile().Whole && !money
@@ -89,7 +90,7 @@ func (p *parser) totalled(c *comparison, left measure) measure {
 		return left
 	}
 	bound, _ := strconv.ParseFloat(c.operand.number.Value, 64)
-	sure := subject.column == nil || t.column != nil && bound > t.profile().Max || p.said("spent spend total altogether overall")
+	sure := subject.column == nil || p.isBasket(subject) && !t.called("quantity") || t.column != nil && bound > t.profile().Max || p.said("spent spend total altogether overall")
 	question := fmt.Sprintf("Is that the total %s for each %s, or that of a single row?", t.name, subject.name)
 	if !sure && p.doubt(c.word.text+" "+c.operand.text, question, "the total", "a single row") == 1 {
 		return left
@@ -210,4 +211,10 @@ func mixesUnits(t term) bool {
 		}
 	}
 	return len(units) > 1
+}
+
+// isPanelOf reports whether each value of a term has one row for each year.
+func (p *parser) isPanelOf(t term) bool {
+	year, ok := p.period()
+	return ok && t.profile().Distinct*year.profile().Distinct >= p.base.Rows()
 }

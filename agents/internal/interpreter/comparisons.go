@@ -115,6 +115,8 @@ func (p *parser) leftOf(c *comparison, i, at int, last *measure) measure {
 	case c.subject != nil:
 	case follows && measurable(next) && (len(next.lead) == 0 && !next.verbal() || !measurable(before)):
 		c.subject = next
+	case before.kind == isTerm && p.counts(k-1) && before.says("bills fares") && measurable(before) && c.operand.kind == isNumber && !dated:
+		c.subject, c.stays = before, true
 	case measurable(before) && (!dated || !p.items[k+1].after("from") || before.can(term.timed)) &&
 		(!dated || before.can(term.timed) || c.word.rangeEnd == nil || p.inRange(c.operand, before)) && (!p.items[k+1].joined() || last == nil):
 		c.subject, c.stays = before, before.kind == isTerm && (before.after("by") && before.likely(term.timed) || p.items.at(k-1).is(english.Each)) || k == 0 && before.kind == isTerm && !before.verbal() || p.counts(k-1) && before.kind == isTerm && !before.likely(term.quantity)
@@ -148,6 +150,7 @@ func (p *parser) subjectOf(c *comparison) measure {
 	case !s.can(term.ordered) || s.plural() && !s.can(term.quantity) && slices.Index(p.items, s) > slices.Index(p.items, c.operand):
 		return countDistinct(p.pick(s, anyTerm))
 	}
+	c.subject.preferTally()
 	items{c.subject}.narrow(c.word.word.Dimension)
 	if c.operand.kind == isNumber {
 		items{c.subject}.narrow(english.Dimension(c.operand.number.Unit))
@@ -166,7 +169,7 @@ func (p *parser) subjectOf(c *comparison) measure {
 }
 
 func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *measure) measure {
-	dimension := c.word.word.Dimension
+	dimension, noun := c.word.word.Dimension, p.items.at(slices.Index(p.items, c.word)-1)
 	switch {
 	case last != nil && c.word.joined() && (dimension != "time" || last.of != nil && last.of.timed()), last != nil && c.word.after("but"):
 		return *last
@@ -183,6 +186,8 @@ func (p *parser) impliedLeft(c *comparison, d english.Date, dated bool, last *me
 		p.decline("Say which date is %s %q.", c.word.text, c.operand.text)
 	case c.operand.kind == isMeasure && c.operand.measure.of != nil:
 		return plain(*c.operand.measure.of)
+	case dimension == "" && c.operand.kind == isNumber && noun.kind == isRows && len(noun.terms) > 0 && noun.terms[0].fit >= named && noun.terms[0].quantity():
+		return plain(p.use(noun.terms[0])) // "tips over 5"
 	case c.operand.kind == isNumber && c.operand.number.Unit != "":
 		unit := c.operand.number.Unit
 		if terms := p.own(func(t term) bool {

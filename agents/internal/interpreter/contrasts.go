@@ -217,6 +217,8 @@ func (p *parser) wholeOf(i int) measure {
 	switch {
 	case noun.kind == isMeasure && english.Among(string(noun.measure.value.Op), "sum count count_distinct"):
 		m = noun.measure
+	case noun.says("bills ratings") && noun.likely(term.quantity) && len(noun.tokens) == 1:
+		m = p.countOfNumbers(noun)
 	case noun.likely(term.quantity):
 		m = p.aggregate(contracts.OpSum, p.pick(noun, term.quantity))
 	case noun.kind == isTerm && (p.items.has(isCondition) || p.items.at(at+1).verb || p.frame.absent) && !noun.verbal():
@@ -238,7 +240,8 @@ func (p *parser) partOfWhole(i int) items {
 	}
 	after := p.items[min(i+1, len(p.items)):]
 	for at, it := range slices.Backward(after) {
-		if part := conditions(after[at:]); (it.verb || it.after("with") || it.kind == isRows && english.VerbForm(it.text) || it.verbal() && at > 0 && p.items[i].after("what")) && len(part) > 0 && !it.after("and") {
+		if part := conditions(after[at:]); (it.verb || it.after("with") || it.kind == isRows && english.VerbForm(it.text) ||
+			it.kind == isCondition && len(it.lead) == 0 && (after.at(at-1).plural() && (it.states() || it.condition.on.flag()) || at > 0 && at == len(after)-1 && it.states()) || it.verbal() && at > 0 && p.items[i].after("what")) && len(part) > 0 && !it.after("and") {
 			if part[0].condition.on.timed() && len(conditions(after[:at])) > 0 && len(part) == 1 && !p.items[i].after("what") {
 				continue
 			}

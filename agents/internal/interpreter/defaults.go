@@ -70,7 +70,7 @@ func (p *parser) fillMeasures(f *frame) {
 	whole := len(f.groups) > 0 || f.contrast != nil
 	for _, t := range slices.Clone(f.shown) {
 		formula := t.value.Op == contracts.OpDivide && f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1
-		total := f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1 && !f.distinct && !f.single && !p.said("amounts") && (f.howMuch && !t.called(english.Rates+" price weight mass") || t.additive())
+		total := f.rank == nil && !f.listsRows && !f.one() && len(f.shown) == 1 && !f.distinct && !f.single && !p.said("amounts") && (f.howMuch && !t.called(english.Rates+" price weight mass") || t.additive() || t.endsIn("population") && slices.ContainsFunc(f.filters, func(c condition) bool { return c.on.endsIn("continent") }))
 		if f.contrast != nil && t.endsIn("id code") && !t.is(f.contrast.a.on) {
 			f.measures = append(f.measures, countDistinct(t))
 			f.shown = keep(f.shown, func(other term) bool { return !other.is(t) })
@@ -127,7 +127,7 @@ func (p *parser) usualAggregate(t term, sums bool) measure {
 func (p *parser) fillAverageOfGroups(f *frame) {
 	calendar := f.per && len(f.groups) == 1 && f.rank == nil && (f.groups[0].dated() || len(f.groups[0].value.Args) == 1 && f.groups[0].name != "weekday")
 	people := f.per && len(f.groups) == 1 && f.rank == nil && (f.groups[0].identity != nil || f.groups[0].called(english.People)) && p.said("spend spending spent revenue sales")
-	if f.pending == nil && len(f.measures) == 1 && f.measures[0].value.Op == contracts.OpMean && f.measures[0].of.additive() && (f.periodic || (calendar || people) &&
+	if f.pending == nil && len(f.measures) == 1 && f.measures[0].value.Op == contracts.OpMean && f.measures[0].of.additive() && (f.periodic || f.per && len(f.groups) == 1 && p.isBasket(f.groups[0]) || (calendar || people) &&
 		p.doubt("average per "+f.groups[0].name, "Do you want one number, or one for each "+f.groups[0].name+"?", "one number", "one for each") == 0) {
 		f.pending, f.measures[0] = &item{word: english.Keyword{Op: contracts.OpMean}}, aggregate(contracts.OpSum, *f.measures[0].of)
 	}
@@ -182,6 +182,9 @@ func (p *parser) fillRanking(f *frame) {
 	case yearly && !t.additive() && slices.ContainsFunc(f.filters, func(c condition) bool { return c.single() && c.on.is(year) }) && subject.profile().Distinct*year.profile().Distinct >= p.base.Rows():
 	case r.single, !repeats, subject.quantity() && (!subject.profile().Whole || subject.profile().Distinct*5 > p.base.Rows() || subject.additive()), !t.quantity(), f.listsRows, r.limit == 0 && len(f.groups) == 0:
 	case subject.is(label) && !t.additive(), t.profile().Numbered:
+	case t.endsIn("population") && subject.called("continent region") && !r.word.is(english.Top):
+		p.note("The values of %s are added up for each %s.", t.name, subject.name)
+		r.by = new(p.aggregate(contracts.OpSum, t))
 	case r.word.word.Dimension == "age" && subject.called(english.People) && !subject.is(label):
 		p.decline("The column %s is about each row, and not about its %s.", t.name, subject.name)
 	case r.word.word.Dimension == "price" && t.additive():

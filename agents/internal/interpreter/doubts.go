@@ -32,7 +32,7 @@ func (p *parser) refuseStates() {
 	if n := len(p.trailing); n > 0 && english.Among(p.trailing[n-1], english.Deeds) && !p.items.has(isValue, isTerm, isDate) {
 		refuse(p.trailing[n-1])
 	}
-	if n := len(p.trailing); n > 1 && state(p.trailing[n-1]) && english.Among(p.trailing[n-2], "is are was were been got") {
+	if n := len(p.trailing); n > 1 && state(p.trailing[n-1]) && english.Among(p.trailing[n-2], "is are was were been got") && !p.items.at(len(p.items)-1).says("years months") {
 		refuse(p.trailing[n-1])
 	}
 	named := keep(p.items, func(it *item) bool { return it.kind != isValue || !it.after("assigned handled") || !it.after("to by") })
@@ -72,6 +72,9 @@ func (p *parser) refuseTrivialCounts(f frame) {
 		if profile := f.shown[0].profile(); profile.Distinct == profile.Filled {
 			p.decline("Each %s stands in one row, so I cannot tell what %q counts. Name a column of numbers.", f.shown[0].name, r.word.text)
 		}
+	}
+	if r := f.rank; r != nil && r.word != nil && r.by.value.Op == contracts.OpCountDistinct && len(f.shown) > 0 && r.by.of.is(f.shown[0]) {
+		p.decline("I cannot tell what %q counts. Ask for the %s with the most rows.", r.word.text, f.shown[0].name)
 	}
 	for _, m := range f.measures {
 		if m.value.Op == contracts.OpCountDistinct && slices.ContainsFunc(f.filters, func(c condition) bool {

@@ -146,6 +146,7 @@ func (p *parser) readLooseTerm(i int) bool {
 	case it.verbal() && (p.items.at(i+1).kind == isCondition || it.word.Role == english.Verb || f.rank != nil) && !it.says("won win lost"):
 	case sparse && (it.verb || it.after("with") || it.verbal()):
 		f.filters = append(f.filters, has(p.pick(it, anyTerm)))
+	case it.plural() && it.kind == isTerm && p.items.at(i-1).kind == isCondition && len(it.lead) == 0 && len(f.measures) == 1 && p.isPanelOf(it.terms[0]):
 	case it.likely(p.namesRows), it.verbal() && !it.likely(term.quantity):
 	case len(f.measures) == 0 && f.rank != nil && !it.likely(term.quantity), len(f.measures) == 0 && it.verb && len(f.filters) > 0 && !it.likely(term.quantity):
 	default:

@@ -45,10 +45,11 @@ func newHeader(name string, t term) header {
 	needed := len(english.NameTokens(main))
 	for i, w := range english.NameTokens(name) {
 		unit := i > 0 && english.UnitOf(w.Word) != "" && !english.Among(w.Word, "year years month day week") && (w.Word != "min" || inMinutes(name))
+		initial := i == 0 && len(w.Word) == 1 && needed == 2 && len(english.Tokens(name)) == 1 && term{name: name}.endsIn("class type code")
 		if w.Sign && !english.Among(w.Word, "% #") {
 			continue
 		}
-		h.words = append(h.words, headerWord{w, english.Expand(w), i >= needed && needed > 0 || unit || small(w.Word) && len(name) > 4})
+		h.words = append(h.words, headerWord{w, english.Expand(w), i >= needed && needed > 0 || unit || small(w.Word) && len(name) > 4 || initial})
 	}
 	return h
 }
@@ -72,6 +73,9 @@ func (h header) fit(tokens []english.Token, key string) float64 {
 	// "Number of orders" is a count, and not the column "order number".
 	if len(tokens) > 1 && tokens[1].Word == "of" && english.KeywordOf(tokens[:2]).Role == english.Count && h.words[0].long != "number" && !h.term.called("count") {
 		return 0
+	}
+	if h.shortens(tokens) {
+		return 0.92
 	}
 	taken := make([]bool, len(h.words))
 	fit, telling := 0.99, false
@@ -100,6 +104,27 @@ func (h header) fit(tokens []english.Token, key string) float64 {
 		coverage = min(coverage, 0.78)
 	}
 	return fit * coverage
+}
+
+// shortens reports whether the header is the tokens cut short, as lifeExp is, or their initials, as mpg is.
+func (h header) shortens(tokens []english.Token) bool {
+	if len(h.words) == 1 {
+		initials := ""
+		for _, t := range tokens {
+			initials += t.Word[:min(1, len(t.Word))]
+		}
+		return len(tokens) == 3 && tokens[1].Word == "per" && initials == h.key || h.key == "mpg" && english.Among(english.Key(tokens), "fueleconomy fuelefficiency gasmileage")
+	}
+	tokens = keep(tokens, func(t english.Token) bool { return !english.Among(t.Word, "or and /") })
+	cut := false
+	return slices.EqualFunc(h.words, tokens, func(w headerWord, t english.Token) bool {
+		if w.Stem == t.Stem {
+			return true
+		}
+		cut = true
+		return !w.optional && len(w.Word) > 1 && len(w.Word) < 5 && w.Word[0] >= 'a' && len(t.Word) > len(w.Word)+3 && strings.HasPrefix(t.Word, w.Word) &&
+			english.KeywordOf([]english.Token{w.Token}).Role == 0 && english.KeywordOf([]english.Token{t}).Role == 0 && english.Expand(t) != w.long
+	}) && cut
 }
 
 // coverage says how much it matters that some words of the header were not said.

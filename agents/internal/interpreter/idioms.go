@@ -99,7 +99,7 @@ func (p *parser) meansWorth(list items, i int) bool {
 		return false
 	}
 	if len(before.terms) > 0 && !before.rows {
-		return before.terms[0].endsIn("id number") && p.identifies(before.terms[0]) || before.terms[0].called("stock inventory")
+		return p.isBasket(before.terms[0]) || before.terms[0].endsIn("id number") && p.identifies(before.terms[0]) || before.terms[0].called("stock inventory")
 	}
 	return before.rows || english.Among(before.text, "total average") && (len(next.terms) == 0 || !next.terms[0].numeric() || next.terms[0].called("stock inventory") || p.identifies(next.terms[0]))
 }
@@ -112,6 +112,10 @@ func (p *parser) readWorth(i int) {
 		return
 	}
 	p.note("I took %q to mean the column %s.", it.text, t.name)
+	if before.likely(p.isBasket) && len(it.lead) == 0 {
+		p.readBasketValue(i, t)
+		return
+	}
 	it.kind, it.terms, it.word = isTerm, p.termItem(t).terms, english.Keyword{}
 	if len(it.lead) == 0 && !it.says("worth") && (before.kind == isRows || before.likely(p.identifies)) {
 		p.items.skip(i - 1)

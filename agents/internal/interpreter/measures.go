@@ -124,6 +124,8 @@ func (p *parser) readCounts() {
 		}
 		if it.says("headcount") && !p.rowsCanBe(english.Stem("employee")) {
 			p.cost++ // another table is likelier to have the people
+		} else if it.says("headcount") {
+			p.touched = true
 		}
 		m := countRows()
 		pieces, goods := measure{}, false

@@ -6,6 +6,7 @@ import (
 
 	"github.com/moot/moot/agents/internal/interpreter/cells"
 	"github.com/moot/moot/agents/internal/interpreter/english"
+	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
 
@@ -122,12 +123,19 @@ func (s *scope) tablesNamed(it *item) float64 {
 	for _, table := range s.tables {
 		name, noun := english.NameTokens(table.Name), nounOf(table)
 		inName := !slices.ContainsFunc(it.tokens, func(t english.Token) bool {
-			return !slices.ContainsFunc(name, func(w english.Token) bool { return english.Expand(w) == english.Expand(t) })
+			return !slices.ContainsFunc(name, func(w english.Token) bool {
+				return english.Expand(w) == english.Expand(t) || len(it.tokens) > 1 && english.StemAmong(w.Stem, english.Lines) && english.StemAmong(t.Stem, english.Lines)
+			})
 		})
 		// Revenue is what sales bring in, and never the sales themselves.
 		alike := len(it.tokens) == 1 && english.Synonyms(last.Stem, noun.Stem) && (len(it.terms) == 0 || it.terms[0].fit < 0.8) && !it.says("revenue revenues turnover")
 		switch whole := english.Key(it.tokens) == english.Key(name); {
 		case !inName && !alike, it.number != nil, it.word.Role != 0 && len(it.tokens) == 1 && english.Expand(last) != noun.Stem:
+		case table == s.base && len(it.tokens) == 1 && !english.VerbForm(last.Word) && last.Stem != noun.Stem && slices.ContainsFunc(s.tables[1:], func(t *sheet.Table) bool { return nounOf(t).Stem == last.Stem }):
+			// The orders are not the rows of order_items.
+		case table == s.base && len(it.tokens) > 1 && english.StemAmong(last.Stem, english.Lines) && english.StemAmong(noun.Stem, english.Lines):
+			it.rows = true
+			return 0.98
 		case table == s.base:
 			it.rows, it.guessed = true, !whole && !alike && english.Expand(last) != noun.Stem
 			if amount, ok := s.amount(); ok && english.StemAmong(last.Stem, english.Sums) && !slices.ContainsFunc(it.terms, term.quantity) {
@@ -167,6 +175,9 @@ func (s *scope) valuesNamed(tokens []english.Token, deep bool) []value {
 			continue
 		}
 		m := cells.Find(t.column, tokens)
+		if m.Fit == cells.None {
+			m = calendarCells(t, tokens)
+		}
 		if m.Fit == cells.None && partly {
 			m = cells.FindPart(t.column, tokens)
 		}

@@ -19,6 +19,9 @@ func (p *parser) readQualifiers() {
 			return keep(it.terms, func(t term) bool { return t.table == owner.terms[0].table })
 		}
 		shared := keep(a.terms, func(t term) bool { return slices.ContainsFunc(b.terms, t.is) })
+		if a.kind == isRows && b.kind == isRows && b.says("lines items") && len(b.lead) == 0 {
+			p.cost += 0.5 // another table is likelier to have the lines of an order
+		}
 		switch {
 		case len(within(a, b)) > 0 && b.close("") && !a.plural() && (!b.verbal() || b.terms[0].fit >= named):
 			b.terms = within(a, b)
@@ -232,6 +235,9 @@ func (p *parser) readQuestionWords() {
 			}
 			if slices.ContainsFunc(p.items, func(it *item) bool { return it.likely(term.quantity) }) {
 				p.frame.howMuch = true
+				if p.items.find(english.Change) >= 0 {
+					it.lead = nil // "by how much" names no groups
+				}
 				p.items.skip(i)
 				continue
 			}

@@ -36,6 +36,7 @@ type halt struct{ Reading }
 // clauses are applied in this order. Each takes the items that it understands.
 var clauses = []func(*parser){
 	(*parser).readTimeTaken,
+	(*parser).readShorthand,
 	(*parser).readIdioms,
 	(*parser).refuseUnknown,
 	(*parser).refuseStates,
@@ -47,6 +48,7 @@ var clauses = []func(*parser){
 	(*parser).shareYears,
 	(*parser).readFormulas,
 	(*parser).readQuestionWords,
+	(*parser).readRowFormulas,
 	(*parser).readValues,
 	(*parser).readSearches,
 	(*parser).readPresence,

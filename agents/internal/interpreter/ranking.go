@@ -189,6 +189,9 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 		return it.after("by terms based") && (it.kind == isMeasure || it.kind == isRows || it.likely(term.quantity))
 	})
 	items{noun}.narrow(dimension)
+	if r.most {
+		noun.preferTally()
+	}
 	fits := func(t term) bool {
 		return t.ordered() && (!t.dated() || dimension != "" || t.fit >= named) && p.measuresDimension(word, t) && (t.quantity() || !r.most || t.ranks())
 	}
@@ -202,6 +205,10 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 		r.by = &pieces
 		p.items.remove(noun)
 		p.items = keep(p.items, func(it *item) bool { return !it.verbal() || !it.can(pieces.of.is) })
+		return
+	case word.says("most fewest") && noun.says("bills ratings") && noun.likely(func(t term) bool { return t.quantity() && !t.pluralName() && !t.called("count number") }):
+		r.by = new(p.countOfNumbers(noun))
+		p.items.remove(noun)
 		return
 	case noun.kind == isMeasure && !noun.joined() && (by < 0 || !word.is(english.Top)):
 		source, r.most = noun, r.most || noun.measure.implied
@@ -255,6 +262,10 @@ func (p *parser) rankByMeasure(r *ranking, i int) {
 // rankedElsewhere finds a measure that does not follow its superlative: "whose budget is highest". Without one, it counts rows or goes by rank.
 func (p *parser) rankedElsewhere(r *ranking, fits func(term) bool) *item {
 	for _, it := range slices.Backward(p.items) {
+		// The top client need not be the one with the most orders.
+		if it.kind == isMeasure && !it.measure.implied && it == p.items[0] && p.said("many") && !p.said("by") && (r.word.is(english.Top) || r.word.word.Dimension == "merit") {
+			p.decline("Say what %q goes by, as in \"top 5 by\" and a column.", r.word.text)
+		}
 		if it.kind == isMeasure && (it != p.items[0] || r.limit == 1) || it.likely(fits) && it.likely(term.quantity) && (it != p.items[0] || r.word.word.Dimension != "") {
 			return it
 		}

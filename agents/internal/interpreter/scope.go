@@ -159,6 +159,8 @@ func (s *scope) rowsCanBe(stem string) bool {
 		return false
 	case noun.Word == "" || english.StemAmong(noun.Stem, fellows) && !english.StemAmong(stem, "student patient driver show"):
 		return true
+	case english.StemAmong(noun.Stem, signs) && english.StemAmong(noun.Stem, english.Figures):
+		return true // a table that is named after a figure does not say what its rows are
 	case english.Plural(noun.Word):
 		return english.StemAmong(stem, "character member hero sample measurement reading") && (signs == "" || len(s.ownCalled(signs)) > 0)
 	default:

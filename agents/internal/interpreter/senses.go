@@ -51,6 +51,10 @@ func quoteSearched(tokens []english.Token) {
 				continue
 			}
 			at := i + n
+			if holdsGoods(tokens, i) {
+				tokens[i].Word, tokens[i].Stem = "include", english.Stem("include")
+				continue
+			}
 			if english.Among(tokens[at].Word, "more less fewer over under at exactly") && at+1 < len(tokens) {
 				continue
 			}

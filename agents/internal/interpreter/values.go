@@ -262,8 +262,9 @@ func (p *parser) readPresence() {
 // statesFlag tells "active users" from "users by active" and "active = 0".
 func (p *parser) statesFlag(i int) bool {
 	it, before, next := p.items[i], p.items.at(i-1), p.items.at(i+1)
-	counted := it.terms[0].kind == contracts.ColumnNumber && !next.says("rate rates") && (it.plural() && !it.follows("during with without") || it.terms[0].table.Rows() < 30 && !it.verbal() && !it.terms[0].called("is has flag"))
-	return !it.after("by") && !before.is(english.Each, english.Sort) && !next.is(english.Compare) && (next.kind != isNumber || next.year()) && !counted &&
+	counted := it.terms[0].kind == contracts.ColumnNumber && !next.says("rate rates") && (it.plural() && !it.follows("during with without") || it.terms[0].table.Rows() < 30 && !it.verbal() && !it.terms[0].called("is has flag")) &&
+		!english.VerbForm(it.terms[0].name)
+	return (!it.after("by") || it.plural() && !it.terms[0].pluralName()) && !before.is(english.Each, english.Sort) && !next.is(english.Compare) && (next.kind != isNumber || next.year()) && !counted &&
 		(!before.is(english.Aggregate) || next.kind == isTerm || next.kind == isRows) && (i > 0 || !next.after("of for"))
 }
 

@@ -75,7 +75,7 @@ var phrases = []struct {
 		table chart dataset data file spreadsheet sheet database value values figure figures out up instead along together alongside well
 		via through throughout thru using under_the_name named called titled known_as labeled labelled marked classified categorized considered
 		as_well_as how_about what_about all_time of_all_time so_far in_terms_of ok okay thanks hey hi again still yet already entire whole
-		where_the only_one the_one which_one while thus_far alone anyone anybody particular level levels amount_of #`},
+		where_the only_one the_one which_one while thus_far alone anyone anybody particular level levels amount_of # on_board aboard`},
 	{Keyword{Role: Verb}, `is are was were be been being am do does did done has have had having got gets gotten receive received receives earn earned earns
 		make made makes take took taken takes come came comes go went goes gone listed shown appear appears appeared appearing occur occurs occurred
 		happen happened recorded reported observed measured sampled found seen located situated live lives lived living belong belongs belonging exist exists
@@ -87,7 +87,8 @@ var phrases = []struct {
 		contribute contributed gave obtained gained awarded managed coming going fall falls fell stand ranked rank ranks studied built launched published
 		complete completed obtain chosen selected picked launch given posted broadcast broadcasts saw experienced join joined introduced became become attended covered cover offered offer carried tracked
 		fly flew flown flying depart departed departing arrive arrived arriving landed operate operated operates stored supplied supplies enrolled lasted
-		visited harvested treated hosted manufactured drive drives drove driven borrow borrowed rented needed speak speaks collect carry performing`},
+		visited harvested treated hosted manufactured drive drives drove driven borrow borrowed rented needed speak speaks collect carry performing
+		traveled travelled traveling travelling`},
 	{Keyword{Role: Who}, "who whom"},
 	{Keyword{Role: When}, "when"},
 	{Keyword{Role: Where}, "where"},
@@ -177,6 +178,8 @@ var adjectives = []struct {
 	{"speed", "fast:faster:fastest :quicker:quickest", ":slower:slowest"},
 	{"temperature", "hot:hotter:hottest warm:warmer:warmest", "cold:colder:coldest :cooler:coolest"},
 	{"rain", ":wetter:wettest :rainier:rainiest", ":drier:driest"},
+	{"economy", ":more_fuel_efficient:most_fuel_efficient", ":less_fuel_efficient:least_fuel_efficient"},
+	{"power", ":more_powerful:most_powerful", ":less_powerful:least_powerful"},
 	{"wind", ":windier:windiest", ""},
 	{"population", ":more_populous:most_populous :more_populated:most_populated", "::least_populous ::least_populated"},
 	{"merit", ":better:best", ":worse:worst"},

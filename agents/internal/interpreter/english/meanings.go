@@ -80,6 +80,7 @@ var synonyms = stemmedLines(`weight mass
 	due deadline
 	donate : amount
 	write : author writer
+	sing perform : artist singer
 	teach : teacher instructor
 	medal : total
 	country : region
@@ -131,6 +132,8 @@ var Measures = map[string][]Measure{
 	"speed":       {{Words: "speed"}, {Words: "time duration turnaround", Inverse: true}},
 	"temperature": {{Words: "temperature"}},
 	"rain":        {{Words: "rain rainfall precipitation"}},
+	"economy":     {{Words: "mpg"}},
+	"power":       {{Words: "horsepower power"}},
 	"wind":        {{Words: "wind"}},
 	"population":  {{Words: "population"}},
 	"merit":       {{Words: "rank position place", Inverse: true}, {Words: "rating score"}, {Words: "points"}},
@@ -141,7 +144,7 @@ const (
 	// Ranks are columns in which 1 is the highest.
 	Ranks = "rank ranking position place placing seed standing finish"
 	// Codes are numbers that name something, and are not added up.
-	Codes = "id identifier code number key zip year season via"
+	Codes = "id identifier code number key zip year season via class"
 	// Amounts are numbers whose sum over a group is meant when no other aggregate is named.
 	Amounts = "sales revenue amount quantity units profit total count spend cost freight gross volume rainfall precipitation rain snow mrr arr expense tax stock kwh usage consumption"
 	// Rates are numbers whose sum means nothing.
@@ -157,15 +160,18 @@ const (
 	// Occasions are things of which each row is one, even if their names repeat.
 	Occasions = "game match competition race tournament event episode championship election shift"
 	// Units are nouns that add nothing to the column before them, as in "gold medals".
-	Units = "medal point goal vote count number amount size figure total score name money time column seat date id code status area category type"
+	Units = "medal point goal vote count number amount size figure total score name money time column seat date id code status area category type speed"
 	// Events are further such things, for a table that is named after them.
 	Events = "flight trip ride order sale transaction purchase payment ticket visit call review rating grade result score reading expense crime accident incident"
 	// Figures are numbers that each row has one of, so that "how many" counts them and does not add them up.
-	Figures = "amount revenue sales price cost salary bonus tip fee fare payment discount refund tax budget rating score"
+	Figures = "amount revenue sales price cost salary bonus tip bill fee fare payment discount refund tax budget rating score"
 	// Levels are numbers that hold at a time, whose sum over time means nothing.
 	Levels = "population balance headcount area capacity stock"
 	// Goods are columns that name what is counted in pieces.
 	Goods = "product item sku article part dish"
+	// Lines are the parts of an order, and Baskets the things that have such parts.
+	Lines   = "line item detail"
+	Baskets = "order invoice purchase basket cart transaction"
 	// Trades are the verbs for what is done with goods.
 	Trades = "sold sell sells selling bought buy buys purchased ordered"
 	// Payments are the verbs that ask for an amount of money.
@@ -173,7 +179,7 @@ const (
 	// Sums are nouns for rows that also stand for the money in them.
 	Sums = "expense payment donation spending cost debit credit deposit withdrawal refund charge fee"
 	// Traits are numbers whose average over a group is meant when no other aggregate is named.
-	Traits = "mass weight length depth height width size score salary wage duration time delay speed humidity expectancy level per index grade pressure"
+	Traits = "exp mass weight length depth height width size score salary wage duration time delay speed humidity expectancy level per index grade pressure"
 	// Absences are spans of time that say nothing of how long a row lasted.
 	Absences = "sick vacation holiday pto absent absence"
 	// Exits are the days on which a row ceased to be current.
@@ -198,6 +204,7 @@ var rowNouns = []struct{ nouns, signs string }{
 	{"ticket issue request incident", "priority severity"},
 	{"race competition tournament event championship meet", "competition race tournament event circuit"},
 	{"trip ride flight journey rental", "origin destination pickup fare departure"},
+	{"meal party bill", "tip"},
 	{"team club", "team club"},
 	{"car vehicle automobile", "make model mpg horsepower"},
 	{"house home property listing", "bedrooms beds sqft"},

@@ -10,7 +10,7 @@ type Relative struct {
 
 // Each line has the words for a state, and after a bar those for its opposite.
 const states = `pass passed | fail failed failing
-	survived survivor survivors alive | died dead deceased perished
+	survived survivor survivors alive | died die death deaths dead deceased perished
 	churned churn attrition left quit terminated exited | stayed retained
 	present attended | absent
 	approved accepted | rejected denied

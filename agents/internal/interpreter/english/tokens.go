@@ -158,7 +158,7 @@ func Text(tokens []Token) string {
 }
 
 // NameTokens cuts the name of a table or column, also where its case changes
-// and where letters meet digits.
+// and where letters meet digits. An initial is cut from a common noun, as in fname.
 func NameTokens(name string) []Token {
 	var spaced strings.Builder
 	s := []rune(name)
@@ -170,5 +170,16 @@ func NameTokens(name string) []Token {
 		}
 		spaced.WriteRune(r)
 	}
-	return Tokens(spaced.String())
+	var tokens []Token
+	for _, t := range Tokens(spaced.String()) {
+		switch {
+		case t.Word == "percap" || t.Word == "percapita":
+			tokens = append(tokens, Tokens("per capita")...)
+		case len(t.Word) > 4 && t.Word[0] >= 'a' && t.Word[0] <= 'z' && Among(t.Word[1:], "class name type code date"):
+			tokens = append(tokens, Tokens(t.Word[:1]+" "+t.Word[1:])...)
+		default:
+			tokens = append(tokens, t)
+		}
+	}
+	return tokens
 }
