@@ -275,11 +275,12 @@ func (p *parser) compare(c *comparison, left measure) condition {
 		}
 	case c.operand.kind == isTerm:
 		other := p.pick(c.operand, func(o term) bool { return o.ordered() && o.dated() == t.dated() })
-		if other.is(t) {
+		switch {
+		case other.is(t):
 			right = p.valueAt(c, left, p.items.at(slices.Index(p.items, c.operand)+1))
-		} else if p.comparesTotals(c, left, other) {
+		case p.comparesTotals(c, left, other):
 			return condition{test: apply(c.op, aggregate(contracts.OpSum, t).value, aggregate(contracts.OpSum, other).value), on: t}
-		} else {
+		default:
 			right = other.magnitude()
 		}
 	case c.operand.kind == isCondition && !c.word.says("until till since"):

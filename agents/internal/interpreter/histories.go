@@ -32,7 +32,7 @@ func (p *parser) subjectKey(c condition) (expression, bool) {
 
 // readPairs reads "bought both lamps and desks" and "ordered in 2023 but not in 2024", which no single row can meet.
 func (p *parser) readPairs() {
-	for i := 0; i < len(p.items); i++ {
+	for i := 0; i < len(p.items); i++ { //nolint:intrange // the loop changes the items
 		a, at := p.items[i], i+1
 		link := p.items.at(at)
 		denied := link.is(english.Not) && (link.after("and but") || english.Tokens(link.text + " _")[0].Word == "but")

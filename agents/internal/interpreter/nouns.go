@@ -241,14 +241,15 @@ func (p *parser) readQuestionWords() {
 				p.items.skip(i)
 				continue
 			}
-			if next.kind == isValue && slices.ContainsFunc(next.terms, term.quantity) {
+			switch {
+			case next.kind == isValue && slices.ContainsFunc(next.terms, term.quantity):
 				t = keep(next.terms, term.quantity)[0] // "how much rain", where Rain is also a kind of weather
 				p.items.remove(next)
-			} else if (next.kind == isValue || next.kind == isRows && !next.plural() || next.kind == isTerm && !next.verbal() && !next.flag()) && len(next.lead) == 0 {
+			case (next.kind == isValue || next.kind == isRows && !next.plural() || next.kind == isTerm && !next.verbal() && !next.flag()) && len(next.lead) == 0:
 				if t = p.bulk(it, next); next.kind != isValue {
 					p.items.remove(next)
 				}
-			} else {
+			default:
 				t, _ = p.dimension(it, "money")
 			}
 			p.frame.howMuch = true
