@@ -8,9 +8,9 @@ import (
 
 func TestFlagsPickCases(t *testing.T) {
 	for args, want := range map[string]string{
-		"":                   "go64 go256 http one kill stop idle million parked sizes",
+		"":                   "go64 go256 http one kill stop idle million parked sizes tables",
 		"-cases long,go64":   "go64 long",
-		"-cases default,one": "go64 go256 http one kill stop idle million parked sizes",
+		"-cases default,one": "go64 go256 http one kill stop idle million parked sizes tables",
 	} {
 		r, _, err := parse(strings.Fields(args), io.Discard)
 		if err != nil {
