@@ -105,16 +105,7 @@ func (u user) export() string {
 // settled gives a bundle once the agents have stopped changing the domain.
 func (u user) settled() string {
 	u.t.Helper()
-	harness.Eventually(u.t, "the agents' rest", func() error {
-		for _, e := range contracts.RoutedEvents() {
-			for _, n := range must(u.TaskCount(u.t.Context(), contracts.CountTasks{RequestType: e.Type}))(u.t).Items {
-				if n.Queued+n.Claimed > 0 {
-					return fmt.Errorf("%s is at work", e.Type)
-				}
-			}
-		}
-		return nil
-	})
+	harness.AwaitRest(u.t, u.Client)
 	return u.export()
 }
 

@@ -110,16 +110,7 @@ func (u user) await(passed int) (last run) {
 // rest waits until no task is left for a built-in agent.
 func (u user) rest() {
 	u.t.Helper()
-	harness.Eventually(u.t, "the agents rest", func() error {
-		for _, kind := range []string{"table.deleted", "connectivity_built", "knowledge_changed", "data_updated"} {
-			for _, n := range must(u.TaskCount(u.t.Context(), contracts.CountTasks{RequestType: kind}))(u.t).Items {
-				if n.Queued+n.Claimed+n.Failed > 0 {
-					return fmt.Errorf("%+v", n)
-				}
-			}
-		}
-		return nil
-	})
+	harness.AwaitRest(u.t, u.Client)
 }
 
 // fire runs a schedule under a gate, and gives its task's result.
