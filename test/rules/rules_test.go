@@ -58,6 +58,7 @@ func TestImportsFollowTheTable(t *testing.T) {
 		"client":            {"contracts", "proof"},
 		"internal/api":      {"contracts", "client"},
 		"internal/listener": {"contracts"},
+		"internal/showcase": {"contracts", "client", "agents"},
 		"agents":            {"contracts", "client", "internal/tabular"},
 	}
 	for path, file := range sources(t) {
