@@ -9,12 +9,16 @@ import (
 
 const day = contracts.Duration(24 * time.Hour)
 
-func (s *script) accounts(dial func(token string) *client.Client) {
+func (s *script) accounts(dial func(token string) (*client.Client, error)) {
 	enter := func(made contracts.NewAccount) *client.Client {
 		if s.err != nil {
 			return nil
 		}
-		return dial(made.Token)
+		c, err := dial(made.Token)
+		if s.check("dial", err); err != nil {
+			return nil
+		}
+		return c.In(s.owner.Domain())
 	}
 	person := func(name string, role contracts.Role) contracts.NewAccount {
 		made := do(s, s.owner, contracts.AccountCreate, contracts.CreateAccount{Name: name, Kind: contracts.KindPerson})

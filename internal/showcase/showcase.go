@@ -47,11 +47,11 @@ type script struct {
 }
 
 // Fill plays the day in owner's domain, which must be new, and which owner runs
-// as admin and server admin. as gives a way to call with another token. The
+// as admin and server admin. dial gives a client with another token. The
 // built-in agents must be running.
-func Fill(ctx context.Context, owner *client.Client, as func(token string) contracts.Caller) (*Shop, error) {
+func Fill(ctx context.Context, owner *client.Client, dial func(token string) (*client.Client, error)) (*Shop, error) {
 	s := &script{Shop: &Shop{owner: owner}, ctx: ctx}
-	s.accounts(func(token string) *client.Client { return client.New(as(token), owner.Domain()) })
+	s.accounts(dial)
 	for _, part := range []func(){
 		s.subscriptions, s.schedules, s.tables, s.graph, s.knowledge, s.proposals,
 		s.questions, s.approvals, s.release, s.backlog, s.locks, s.missedSchedule,

@@ -1,6 +1,7 @@
 // Package demo shows a swarm that survives its leader: three node processes,
 // agents that checksum a folder's files, and a SIGKILL half way. It only reads
-// that folder, and every number that it reports is counted.
+// that folder, and every number that it reports is counted. Then it fills the
+// swarm for a look at the console.
 //
 // The package makes no compatibility promise.
 package demo
@@ -18,6 +19,7 @@ import (
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/cmd/moot/internal/procs"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/showcase"
 )
 
 const (
@@ -28,22 +30,32 @@ const (
 // Tell prints one line of the story.
 type Tell func(format string, args ...any)
 
-type demo struct {
+// Demo is one showing: [Demo.Play], then [Demo.Furnish], then perhaps [Demo.Stay].
+type Demo struct {
 	swarm
-	tell Tell
-	crew *crew
+	tell   Tell
+	crew   *crew
+	killed string
+	shop   *showcase.Shop
 }
 
-// Run plays the demo on the files under folder, and leaves nothing behind.
-func Run(ctx context.Context, watch *procs.Watch, folder string, tell Tell) (Counts, error) {
+// New makes the demo's temporary folder.
+func New(watch *procs.Watch, tell Tell) (*Demo, error) {
 	scratch, err := os.MkdirTemp("", "moot-demo-")
 	if err != nil {
-		return Counts{}, err
+		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	d := &demo{swarm: swarm{watch: watch, scratch: scratch}, tell: tell}
-	defer d.stop()
+	return &Demo{swarm: swarm{watch: watch, scratch: scratch}, tell: tell}, nil
+}
 
+// Close ends the nodes, and leaves nothing behind.
+func (d *Demo) Close() {
+	d.stop()
+	os.RemoveAll(d.scratch)
+}
+
+// Play tells the story of the killed leader, on the files under folder.
+func (d *Demo) Play(ctx context.Context, folder string) (Counts, error) {
 	if err := d.form(ctx); err != nil {
 		return Counts{}, err
 	}
@@ -60,7 +72,7 @@ func Run(ctx context.Context, watch *procs.Watch, folder string, tell Tell) (Cou
 	return counts, errors.Join(stall, err)
 }
 
-func (d *demo) form(ctx context.Context) error {
+func (d *Demo) form(ctx context.Context) error {
 	d.tell("Starting three nodes, each a process of its own, in %s", d.scratch)
 	err := d.start(ctx, []string{"ash", "birch", "cedar"}, func(m *member) {
 		d.tell("  %-5s  %s  (process %d)", m.name, m.url, m.group.PID())
@@ -75,7 +87,7 @@ func (d *demo) form(ctx context.Context) error {
 	return err
 }
 
-func (d *demo) submit(ctx context.Context, folder string) (ids []string, err error) {
+func (d *Demo) submit(ctx context.Context, folder string) (ids []string, err error) {
 	paths := findFiles(folder, d.scratch)
 	samples, err := writeSamples(d.scratch, fewestFiles-len(paths))
 	if err != nil {
@@ -105,7 +117,7 @@ func (d *demo) submit(ctx context.Context, folder string) (ids []string, err err
 	return ids, nil
 }
 
-func (d *demo) work(ctx context.Context, tasks int) error {
+func (d *Demo) work(ctx context.Context, tasks int) error {
 	d.crew = newCrew(tasks)
 	ctx, stop := context.WithCancelCause(ctx)
 	var workers sync.WaitGroup
@@ -121,7 +133,6 @@ func (d *demo) work(ctx context.Context, tasks int) error {
 			return err
 		}
 		workers.Go(func() {
-			defer c.Close()
 			watched := client.New(witness{c.Caller(), d.crew}, "")
 			stop(agents.Run(ctx, watched, agents.Config{Types: []string{requestType}, Concurrency: 2}, d.crew.handle))
 		})
@@ -138,7 +149,7 @@ func (d *demo) work(ctx context.Context, tasks int) error {
 	return err
 }
 
-func (d *demo) killLeader(ctx context.Context, tasks int) error {
+func (d *Demo) killLeader(ctx context.Context, tasks int) error {
 	select {
 	case <-d.crew.halfway:
 	case <-ctx.Done():
@@ -156,6 +167,7 @@ func (d *demo) killLeader(ctx context.Context, tasks int) error {
 		d.crew.finished(), tasks, before.Leader, d.members[leader].group.PID())
 	killed := time.Now()
 	d.kill(leader)
+	d.killed = before.Leader
 	close(d.crew.killed)
 	after, err := d.awaitStatus(ctx, "the election", func(s contracts.Status) bool { return s.Term > before.Term })
 	if err == nil {
@@ -164,7 +176,7 @@ func (d *demo) killLeader(ctx context.Context, tasks int) error {
 	return err
 }
 
-func (d *demo) check(ctx context.Context, ids []string) (Counts, error) {
+func (d *Demo) check(ctx context.Context, ids []string) (Counts, error) {
 	var listed []contracts.Task
 	byAgent, lines := map[string]int{}, 0
 	for task, err := range client.All(ctx, d.owner, contracts.TaskList, contracts.ListTasks{}) {

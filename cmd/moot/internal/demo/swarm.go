@@ -1,8 +1,10 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,26 +28,22 @@ type swarm struct {
 	watch   *procs.Watch
 	scratch string
 	members []*member
+	token   string // the owner's
 	owner   *client.Client
+	clients []*client.Client // to be closed at the end
 }
 
 func (s *swarm) start(ctx context.Context, names []string, started func(*member)) error {
-	var token, invite string
+	var invite string
 	for _, name := range names {
-		m, local, err := s.launch(ctx, name, invite)
+		m, err := s.launch(ctx, name, invite, func(local moot.Local) bool {
+			s.token = cmp.Or(s.token, local.OwnerToken)
+			return s.token != ""
+		})
 		if err != nil {
 			return err
 		}
 		started(m)
-		if token == "" {
-			token = local.OwnerToken
-		}
-		if s.owner != nil {
-			s.owner.Close()
-		}
-		if s.owner, err = s.dial(token, 0); err != nil {
-			return err
-		}
 		if invite == "" {
 			made, err := s.owner.InviteCreate(ctx, contracts.CreateInvite{})
 			if err != nil {
@@ -57,16 +55,38 @@ func (s *swarm) start(ctx context.Context, names []string, started func(*member)
 	return nil
 }
 
-func (s *swarm) launch(ctx context.Context, name, invite string) (m *member, local moot.Local, err error) {
+// restart starts a node on its old folder, and returns once it serves.
+func (s *swarm) restart(ctx context.Context, name string) (*member, error) {
+	// The folder names the old port until the node has written its new one.
+	return s.launch(ctx, name, "", func(local moot.Local) bool { return isReady(ctx, local.URL) })
+}
+
+func isReady(ctx context.Context, url string) bool {
+	ctx, stop := context.WithTimeout(ctx, 5*time.Second)
+	defer stop()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/readyz", nil)
+	if err != nil {
+		return false
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode == http.StatusOK
+}
+
+// launch starts a node, waits until it is up, and lets the owner call it too.
+func (s *swarm) launch(ctx context.Context, name, invite string, up func(moot.Local) bool) (*member, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, local, err
+		return nil, err
 	}
 	data := filepath.Join(s.scratch, name)
-	m = &member{name: name, log: data + ".log"}
+	m := &member{name: name, log: data + ".log"}
 	log, err := os.Create(m.log)
 	if err != nil {
-		return nil, local, err
+		return nil, err
 	}
 	defer log.Close()
 	// The user's own settings could point a node at a real swarm.
@@ -76,16 +96,18 @@ func (s *swarm) launch(ctx context.Context, name, invite string) (m *member, loc
 		Env:  append(env, "MOOT_INVITE="+invite), Stdout: log, Stderr: log,
 	})
 	if err != nil {
-		return nil, local, err
+		return nil, err
 	}
 	s.members = append(s.members, m)
 	err = s.await(ctx, "the start of "+name, func() bool {
-		found, err := moot.FindLocal(data)
-		local = found
-		return err == nil && (invite != "" || found.OwnerToken != "")
+		local, err := moot.FindLocal(data)
+		m.url = local.URL
+		return err == nil && up(local)
 	})
-	m.url = local.URL
-	return m, local, err
+	if err == nil {
+		s.owner, err = s.dial(s.token, 0)
+	}
+	return m, err
 }
 
 // dial gives a client that calls the member at first, and the others if that fails.
@@ -94,7 +116,11 @@ func (s *swarm) dial(token string, first int) (*client.Client, error) {
 	for i := range s.members {
 		cfg.Addrs = append(cfg.Addrs, s.members[(first+i)%len(s.members)].url)
 	}
-	return client.Dial(cfg)
+	c, err := client.Dial(cfg)
+	if err == nil {
+		s.clients = append(s.clients, c)
+	}
+	return c, err
 }
 
 // await gives up if a node ends by itself, and shows that node's log.
@@ -140,8 +166,8 @@ func (s *swarm) kill(i int) {
 }
 
 func (s *swarm) stop() {
-	if s.owner != nil {
-		s.owner.Close()
+	for _, c := range s.clients {
+		c.Close()
 	}
 	for len(s.members) > 0 {
 		s.kill(0)
