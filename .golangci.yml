@@ -30,5 +30,5 @@ issues:
   max-issues-per-linter: 0
   max-same-issues: 0
 run:
-  build-tags: [faults]
+  build-tags: [faults, browser, npm]
   allow-parallel-runners: true

@@ -84,6 +84,8 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	handler := api.New(api.Config{
 		As: member.As, Ready: member.Ready, Ping: member.Ping, Metrics: member.Metrics(), Version: Version(), Pprof: cfg.Pprof, Logger: logger,
 	})
+	stopping := make(chan struct{})
+	handler = withConsole(handler, member, cfg, swarmCertificate, certificate, stopping, logger)
 	if !cfg.HTTPPlain {
 		handler = listener.RequireTLS(handler)
 	}
@@ -91,6 +93,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 		Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 32 << 10,
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelDebug), ConnContext: api.ConnContext,
 	}}
+	n.server.RegisterOnShutdown(func() { close(stopping) })
 	// Serve ends only by Close: the listener rides out every other error.
 	n.served.Go(func() { _ = n.server.Serve(listener.Mixed(port, listener.TLSConfig(swarmCertificate, certificate))) })
 	n.stopAgents = startAgents(member, cfg, tables, logger)

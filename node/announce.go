@@ -38,11 +38,12 @@ func (n *Node) profile() fsm.Member {
 	}
 	return fsm.Member{
 		ID: n.ID(), Name: name, Addr: n.advertised, Replica: n.cfg.Replica, Version: fsm.Version, Labels: n.cfg.Labels, Capacity: n.cfg.Capacity,
-		PublicKey: n.key.Public(), Swarm: n.swarmID(), NoAgents: n.cfg.NoAgents,
+		PublicKey: n.key.Public(), Swarm: n.SwarmID(), NoAgents: n.cfg.NoAgents,
 	}
 }
 
-func (n *Node) swarmID() string {
+// SwarmID is the same on all members, and empty before the swarm is founded.
+func (n *Node) SwarmID() string {
 	if swarm := n.swarm.Load(); swarm != nil {
 		return swarm.Secret.SwarmID()
 	}

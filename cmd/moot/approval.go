@@ -8,6 +8,7 @@ import (
 
 	"github.com/moot/moot/cmd/moot/internal/screen"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/exact"
 )
 
 func (a *app) approval() *cobra.Command {
@@ -21,7 +22,7 @@ moot approval request refund '{"order":7,"amount":120}' --summary "It came broke
 moot approval use 1-9f86d081 refund '{"order":7,"amount":120}'`}, brief),
 		operation(a, contracts.ApprovalGet, verb{"get ID", "id", "moot approval get 1-9f86d081 --wait 5m"}, func(out contracts.OneApproval) {
 			a.showApproval(out.Approval)
-			plan, _ := screen.Exact(out.Approval.Plan) // the swarm has hashed it, so it is JSON
+			plan, _ := exact.JSON(out.Approval.Plan) // the swarm has hashed it, so it is JSON
 			a.screen.Text("plan: " + plan)
 		}),
 		operation(a, contracts.ApprovalList, verb{"list", "", "moot approval list --status pending"},

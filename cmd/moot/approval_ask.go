@@ -9,15 +9,15 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/moot/moot/cmd/moot/internal/screen"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/exact"
 	"github.com/moot/moot/proof"
 )
 
 // showPlan shows all that an approval binds, and gives the hash of that text.
 // What is not hashed comes first, so that it cannot push the plan out of sight.
 func (a *app) showPlan(domain string, p contracts.Approval) (hash string, err error) {
-	plan, err := screen.Exact(p.Plan)
+	plan, err := exact.JSON(p.Plan)
 	if err == nil {
 		hash, err = proof.PlanHash(domain, p.Action, []byte(plan))
 	}
@@ -26,9 +26,9 @@ func (a *app) showPlan(domain string, p contracts.Approval) (hash string, err er
 	}
 	a.screen.Remark("\n%s asked for approval %s at %s. Approvals so far: %s.", p.Requester, p.ID, moment(p.RequestedAt), consent(p))
 	if p.Summary != "" {
-		a.screen.Remark("Their note, which binds them to nothing: %s", screen.Quoted(p.Summary))
+		a.screen.Remark("Their note, which binds them to nothing: %s", exact.Quoted(p.Summary))
 	}
-	a.screen.Remark("\ndomain: %s\naction: %s\nplan:   %s\nhash:   %s\n\n", screen.Quoted(domain), screen.Quoted(p.Action), plan, hash)
+	a.screen.Remark("\ndomain: %s\naction: %s\nplan:   %s\nhash:   %s\n\n", exact.Quoted(domain), exact.Quoted(p.Action), plan, hash)
 	const aScreen = 20
 	if lines := strings.Count(plan, "\n") + 1; lines > aScreen || len(plan) > aScreen*80 {
 		a.screen.Remark("The plan has %d lines and %d bytes: its start may have scrolled away.", lines, len(plan))

@@ -42,6 +42,11 @@ func (f *Files) certificate() *tls.Certificate {
 	return f.current
 }
 
+// Names reports whether there is such a certificate, and it is valid for host.
+func (f *Files) Names(host string) bool {
+	return f != nil && f.certificate().Leaf.VerifyHostname(host) == nil
+}
+
 // TLSConfig serves the user's certificate if there is one, and else the
 // swarm's. Commands on the node's own machine, which call it by an IP address
 // that the user's certificate may lack, get the swarm's.

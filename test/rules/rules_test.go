@@ -57,6 +57,8 @@ func TestImportsFollowTheTable(t *testing.T) {
 		"node":              {"contracts", "proof", "fsm", "consensus", "gossip"},
 		"client":            {"contracts", "proof"},
 		"internal/api":      {"contracts", "client"},
+		"internal/console":  {"contracts", "client", "internal/exact"},
+		"internal/exact":    {},
 		"internal/listener": {"contracts"},
 		"internal/showcase": {"contracts", "client", "agents"},
 		"agents":            {"contracts", "client", "internal/tabular"},

@@ -1,4 +1,4 @@
-package screen
+package exact
 
 import (
 	"encoding/json"
@@ -9,12 +9,12 @@ import (
 )
 
 func TestExactShowsWhatCannotBeSeen(t *testing.T) {
-	got, err := Exact([]byte("{\"k\u200b\":[1.50,\"é 字\u00a0\u202e\u009b\x7f\u3164\ufe0f\U000e0041\\n\\u001b[2K\"]}"))
+	got, err := JSON([]byte("{\"k\u200b\":[1.50,\"é 字\u00a0\u202e\u009b\x7f\u3164\ufe0f\U000e0041\\n\\u001b[2K\"]}"))
 	want := "{\n  \"k\\u200b\": [\n    1.50,\n    " + `"é 字\u00a0\u202e\u009b\u007f\u3164\ufe0f\udb40\udc41\n\u001b[2K"` + "\n  ]\n}"
 	if err != nil || got != want {
 		t.Errorf("got %s, %v", got, err)
 	}
-	if got, err := Exact([]byte(`{"a":1,"a":2}`)); err == nil {
+	if got, err := JSON([]byte(`{"a":1,"a":2}`)); err == nil {
 		t.Errorf("a value with two meanings gave %s", got)
 	}
 }

@@ -1,4 +1,6 @@
-package screen
+// Package exact shows a value to a person who decides on it, with nothing
+// hidden. It makes no compatibility promise.
+package exact
 
 import (
 	"fmt"
@@ -16,9 +18,9 @@ func unseen(r rune) bool {
 	return !unicode.IsPrint(r) || r == blankBraille || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
-// Exact lays JSON out for a person who has to answer for all of it. Nothing is
+// JSON lays JSON out for a person who has to answer for all of it. Nothing is
 // cut, whatever cannot be seen is an escape, and the text means what value does.
-func Exact(value []byte) (string, error) {
+func JSON(value []byte) (string, error) {
 	indented := jsontext.Value(value).Clone()
 	if err := indented.Indent(jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)); err != nil {
 		return "", err
@@ -36,9 +38,9 @@ func Exact(value []byte) (string, error) {
 	return text.String(), nil
 }
 
-// Quoted is Exact for a text, which it keeps on one line.
+// Quoted is JSON for a text, which it keeps on one line.
 func Quoted(text string) string {
 	quoted, _ := jsontext.AppendQuote(nil, text) // what is not UTF-8 becomes U+FFFD
-	exact, _ := Exact(quoted)                    // it is JSON
+	exact, _ := JSON(quoted)                     // it is JSON
 	return exact
 }
