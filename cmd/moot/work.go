@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -79,8 +77,7 @@ moot work count -- jq '.request_payload.items | length'`)
 
 func (w *workFlags) config(types []string) (agents.Config, error) {
 	if w.worker == "" {
-		host, _ := os.Hostname() // the process id alone is still a label
-		w.worker = fmt.Sprintf("%.100s:%d", host, os.Getpid())
+		w.worker = processLabel()
 	}
 	if w.concurrency < 1 || w.concurrency > maxConcurrency {
 		return agents.Config{}, invalid("--concurrency is %d: give 1 to %d", w.concurrency, maxConcurrency)

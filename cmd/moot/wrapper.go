@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/moot/moot/client"
 	"github.com/moot/moot/cmd/moot/internal/procs"
 	"github.com/moot/moot/cmd/moot/internal/settings"
 	"github.com/moot/moot/cmd/moot/internal/target"
@@ -30,8 +31,10 @@ type wrapperFlags struct {
 	lease settings.Duration
 }
 
-func (w *wrapperFlags) define(flags *pflag.FlagSet) {
-	w.lease = settings.Duration(contracts.DefaultLease)
+func (w *wrapperFlags) define(flags *pflag.FlagSet) { w.defineWith(flags, contracts.DefaultLease) }
+
+func (w *wrapperFlags) defineWith(flags *pflag.FlagSet, lease time.Duration) {
+	w.lease = settings.Duration(lease)
 	defineAs(flags, &w.as)
 	flags.Var(&w.lease, "lease", "how long the hold lasts if this process dies (1s to 1h)")
 }
@@ -59,11 +62,7 @@ func (a *app) wrapping(ctx context.Context, cmd *cobra.Command, as, program stri
 	if err := procs.Find(program); err != nil {
 		return cannotRun(err)
 	}
-	cfg, err := a.resolve(ctx, cmd)
-	for limit := time.Now().Add(patience); target.MayBeStarting(err) && time.Now().Before(limit) && ctx.Err() == nil; {
-		time.Sleep(50 * time.Millisecond)
-		cfg, err = a.resolve(ctx, cmd)
-	}
+	cfg, err := a.resolveWithin(ctx, cmd, patience)
 	if err != nil {
 		return err
 	}
@@ -72,16 +71,30 @@ func (a *app) wrapping(ctx context.Context, cmd *cobra.Command, as, program stri
 		return err
 	}
 	defer watch.Close()
+	err = a.asAgent(ctx, cfg, as, func(agent *wrap.Agent) error { return use(agent, watch) })
+	if _, ok := errors.AsType[*procs.StartError](err); ok {
+		return cannotRun(err)
+	}
+	return err
+}
+
+func (a *app) resolveWithin(ctx context.Context, cmd *cobra.Command, patience time.Duration) (client.Config, error) {
+	cfg, err := a.resolve(ctx, cmd)
+	for limit := time.Now().Add(patience); target.MayBeStarting(err) && time.Now().Before(limit) && ctx.Err() == nil; {
+		time.Sleep(50 * time.Millisecond)
+		cfg, err = a.resolve(ctx, cmd)
+	}
+	return cfg, err
+}
+
+func (a *app) asAgent(ctx context.Context, cfg client.Config, as string, use func(*wrap.Agent) error) error {
 	agent, err := wrap.Become(ctx, cfg, as, append(a.settings, settings.FileFlag))
 	if err != nil {
 		return err
 	}
-	err = use(agent, watch)
+	err = use(agent)
 	if left := agent.Close(); left != nil {
 		a.screen.Remark("moot: %v", left)
-	}
-	if _, ok := errors.AsType[*procs.StartError](err); ok {
-		return cannotRun(err)
 	}
 	return err
 }

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/api/mcp"
 )
 
 // Config is what the door opens onto.
@@ -45,6 +46,7 @@ const readyLimit = 3 * time.Second
 type door struct {
 	Config
 	openAPI func() ([]byte, error)
+	mcp     func() *mcp.Handler
 
 	// A body or an answer may take stall, and beyond that must move at minRate.
 	stall  time.Duration
@@ -62,6 +64,7 @@ func New(cfg Config) http.Handler {
 	return &door{
 		Config:  cfg,
 		openAPI: sync.OnceValues(func() ([]byte, error) { return OpenAPI(cfg.Version) }),
+		mcp:     sync.OnceValue(func() *mcp.Handler { return mcp.NewHandler(cfg.Version, cfg.Logger) }),
 		stall:   15 * time.Second,
 		budget:  128 << 20,
 		chunks:  make(chan struct{}, maxChunks),
@@ -90,6 +93,9 @@ func (d *door) route(w http.ResponseWriter, r *http.Request) error {
 		if domain, ok := strings.CutSuffix(rest, tracesPath); ok {
 			d.serveTraces(w, r, domain)
 			return nil
+		}
+		if domain, ok := strings.CutSuffix(rest, mcpPath); ok {
+			return d.serveMCP(w, r, domain)
 		}
 		return d.serveCall(w, r, rest)
 	}

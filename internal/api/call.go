@@ -82,6 +82,8 @@ func resolve(path string) (op *contracts.Operation, domain string, err error) {
 	switch {
 	case name == "batch":
 		return nil, "", contracts.ErrNotFound.Errorf("a batch has no domain in its path: use POST /v1/batch, and give each call its domain")
+	case name == "mcp" || strings.HasPrefix(name, "mcp/"):
+		return nil, "", contracts.ErrNotFound.Errorf("MCP is at /v1/{domain}%s, such as /v1/%s%[1]s", mcpPath, contracts.DefaultDomain)
 	case name == "otlp" || strings.HasPrefix(name, "otlp/"):
 		return nil, "", contracts.ErrNotFound.Errorf("of OTLP, moot takes only traces: use POST /v1/{domain}%s, and turn the export of metrics and logs off", tracesPath)
 	case name == "" || hasDomain && domain == "" || strings.Contains(name, "/"):

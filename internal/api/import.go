@@ -5,6 +5,7 @@ import (
 
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/api/internal/schema"
 )
 
 // serveImport takes domain.import's input from the query, and its bundle from the body.
@@ -46,7 +47,7 @@ func (d *door) serveImport(w http.ResponseWriter, r *http.Request) error {
 
 // importPath describes domain.import, which has its input where a read's GET does.
 func importPath(put endpoint, query []parameter) pathItem {
-	bundle := contentOf("The bundle, as domain.export gave it.", contracts.DomainExport.StreamType(), &schema{Type: "string", Format: "binary"})
+	bundle := contentOf("The bundle, as domain.export gave it.", contracts.DomainExport.StreamType(), &schema.Schema{Type: "string", Format: "binary"})
 	bundle.Required = true
 	put.RequestBody, put.Parameters = &bundle, query
 	post := put

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/api/internal/schema"
 )
 
 const overview = `Each operation is a POST whose body is a JSON object, whatever the Content-Type says. ` +
@@ -27,7 +28,7 @@ type document struct {
 	Security   []map[string][]string `json:"security"`
 	Paths      map[string]pathItem   `json:"paths"`
 	Components struct {
-		Schemas         map[string]*schema           `json:"schemas"`
+		Schemas         map[string]*schema.Schema    `json:"schemas"`
 		Parameters      map[string]parameter         `json:"parameters"`
 		Responses       map[string]content           `json:"responses"`
 		SecuritySchemes map[string]map[string]string `json:"securitySchemes"`
@@ -52,24 +53,24 @@ type endpoint struct {
 }
 
 type parameter struct {
-	Ref         string  `json:"$ref,omitzero"`
-	Name        string  `json:"name,omitzero"`
-	In          string  `json:"in,omitzero"`
-	Description string  `json:"description,omitzero"`
-	Required    bool    `json:"required,omitzero"`
-	Schema      *schema `json:"schema,omitzero"`
+	Ref         string         `json:"$ref,omitzero"`
+	Name        string         `json:"name,omitzero"`
+	In          string         `json:"in,omitzero"`
+	Description string         `json:"description,omitzero"`
+	Required    bool           `json:"required,omitzero"`
+	Schema      *schema.Schema `json:"schema,omitzero"`
 }
 
 // content is a request body or a response.
 type content struct {
-	Ref         string                        `json:"$ref,omitzero"`
-	Description string                        `json:"description,omitzero"`
-	Required    bool                          `json:"required,omitzero"`
-	Content     map[string]map[string]*schema `json:"content,omitzero"`
+	Ref         string                               `json:"$ref,omitzero"`
+	Description string                               `json:"description,omitzero"`
+	Required    bool                                 `json:"required,omitzero"`
+	Content     map[string]map[string]*schema.Schema `json:"content,omitzero"`
 }
 
-func contentOf(description, mediaType string, s *schema) content {
-	return content{Description: description, Content: map[string]map[string]*schema{mediaType: {"schema": s}}}
+func contentOf(description, mediaType string, s *schema.Schema) content {
+	return content{Description: description, Content: map[string]map[string]*schema.Schema{mediaType: {"schema": s}}}
 }
 
 func responses(success content) map[string]content {
@@ -78,7 +79,7 @@ func responses(success content) map[string]content {
 
 // OpenAPI gives the OpenAPI 3.1 document of a release.
 func OpenAPI(version string) ([]byte, error) {
-	c := &catalog{named: map[string]*schema{}, outputs: map[reflect.Type]bool{}}
+	c := schema.NewCatalog()
 	for _, op := range contracts.Operations() {
 		successOf(c, op)
 	}
@@ -87,33 +88,33 @@ func OpenAPI(version string) ([]byte, error) {
 	for _, op := range contracts.Operations() {
 		doc.Paths[routeOf(op)] = pathOf(c, op)
 	}
-	doc.Components.Schemas = c.named
+	doc.Components.Schemas = c.Named
 	doc.Components.SecuritySchemes = map[string]map[string]string{"token": {"type": "http", "scheme": "bearer"}}
 	doc.Components.Responses = map[string]content{
 		"Problem": contentOf("A refusal or a failure. A write was not done, unless the code is outcome_unknown.",
-			problemType, c.describe(reflect.TypeFor[contracts.Error](), asOutput)),
+			problemType, c.Describe(reflect.TypeFor[contracts.Error](), schema.AsOutput)),
 	}
 	doc.Components.Parameters = map[string]parameter{
-		"domain": {Name: "domain", In: "path", Required: true, Schema: &schema{Type: "string"},
+		"domain": {Name: "domain", In: "path", Required: true, Schema: &schema.Schema{Type: "string"},
 			Description: `The domain. The first is named "default".`},
-		"key": {Name: keyHeader, In: "header", Schema: &schema{Type: "string"},
+		"key": {Name: keyHeader, In: "header", Schema: &schema.Schema{Type: "string"},
 			Description: "For 24 hours, a repeat by the same account gets the first answer, on any node."},
-		"trace": {Name: "traceparent", In: "header", Schema: &schema{Type: "string"},
+		"trace": {Name: "traceparent", In: "header", Schema: &schema.Schema{Type: "string"},
 			Description: "W3C trace context: the parent of the call's span. The answer has that span in the same header."},
-		"fence": {Name: fenceHeader, In: "header", Schema: &schema{Type: "integer", Format: "int64", Minimum: new(1)},
+		"fence": {Name: fenceHeader, In: "header", Schema: &schema.Schema{Type: "integer", Format: "int64", Minimum: new(1)},
 			Description: "The write happens only if this lease is still the caller's."},
 	}
 	return json.Marshal(doc, json.Deterministic(true), jsontext.WithIndent("  "))
 }
 
-func successOf(c *catalog, op *contracts.Operation) content {
+func successOf(c *schema.Catalog, op *contracts.Operation) content {
 	if op.Streams() {
-		return contentOf("The output, as a stream. If it fails midway, the connection breaks.", op.StreamType(), &schema{Type: "string", Format: "binary"})
+		return contentOf("The output, as a stream. If it fails midway, the connection breaks.", op.StreamType(), &schema.Schema{Type: "string", Format: "binary"})
 	}
-	return contentOf("The output.", jsonType, c.describe(op.OutputType(), asOutput))
+	return contentOf("The output.", jsonType, c.Describe(op.OutputType(), schema.AsOutput))
 }
 
-func pathOf(c *catalog, op *contracts.Operation) pathItem {
+func pathOf(c *schema.Catalog, op *contracts.Operation) pathItem {
 	noun, _, _ := strings.Cut(op.Name(), ".")
 	post := endpoint{
 		ID: strings.ReplaceAll(op.Name(), ".", "_"), Summary: op.Help(), Tags: []string{noun},
@@ -124,12 +125,12 @@ func pathOf(c *catalog, op *contracts.Operation) pathItem {
 		post.Parameters = []parameter{{Ref: "#/components/parameters/domain"}}
 	}
 	post.Parameters = slices.Clip(append(post.Parameters, parameter{Ref: "#/components/parameters/trace"}))
-	get, body := post, contentOf("", jsonType, c.describe(op.InputType(), asInput))
+	get, body := post, contentOf("", jsonType, c.Describe(op.InputType(), schema.AsInput))
 	post.RequestBody = &body
-	for _, f := range fieldsOf(op.InputType()) {
-		body.Required = body.Required || !f.optional
+	for _, f := range schema.FieldsOf(op.InputType()) {
+		body.Required = body.Required || !f.Optional
 		get.Parameters = append(get.Parameters, parameter{
-			Name: f.name, In: "query", Description: f.help, Required: !f.optional, Schema: c.describe(f.typ, asInput),
+			Name: f.Name, In: "query", Description: f.Help, Required: !f.Optional, Schema: c.Describe(f.Type, schema.AsInput),
 		})
 	}
 	if op == contracts.TableUpload.Operation {
@@ -144,22 +145,22 @@ func pathOf(c *catalog, op *contracts.Operation) pathItem {
 	}
 	if op == contracts.EventStream.Operation {
 		get.Parameters = append(get.Parameters, parameter{
-			Name: lastEventHeader, In: "header", Description: "The id of the last event that arrived. It overrules after.", Schema: &schema{Type: "string"},
+			Name: lastEventHeader, In: "header", Description: "The id of the last event that arrived. It overrules after.", Schema: &schema.Schema{Type: "string"},
 		})
 	}
 	get.ID += "_by_query"
 	return pathItem{Get: &get, Post: &post}
 }
 
-func fixedPaths(c *catalog) map[string]pathItem {
+func fixedPaths(c *schema.Catalog) map[string]pathItem {
 	open := func(id, summary, mediaType, kind string) pathItem {
 		return pathItem{Get: &endpoint{
 			ID: id, Summary: summary, Tags: []string{"node"}, Security: []map[string][]string{},
-			Responses: responses(contentOf("Success.", mediaType, &schema{Type: kind})),
+			Responses: responses(contentOf("Success.", mediaType, &schema.Schema{Type: kind})),
 		}}
 	}
-	results := contentOf("A result for each call.", jsonType, c.describe(reflect.TypeFor[contracts.BatchReplies](), asOutput))
-	calls := contentOf("", jsonType, c.describe(reflect.TypeFor[contracts.Batch](), asInput))
+	results := contentOf("A result for each call.", jsonType, c.Describe(reflect.TypeFor[contracts.BatchReplies](), schema.AsOutput))
+	calls := contentOf("", jsonType, c.Describe(reflect.TypeFor[contracts.Batch](), schema.AsInput))
 	calls.Required = true
 	return map[string]pathItem{
 		"/healthz":      open("healthz", "Tell that the process runs.", "text/plain", "string"),

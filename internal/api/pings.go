@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/api/internal/schema"
 )
 
 // maxPingBody is how much of a ping's body is read, so that its sender gets the answer.
@@ -54,12 +55,12 @@ func parsePing(path string) (ping contracts.Ping, err error) {
 // pingPath describes a ping URL for OpenAPI.
 func pingPath(withSignal bool) pathItem {
 	inPath := func(name, description string) parameter {
-		return parameter{Name: name, In: "path", Required: true, Description: description, Schema: &schema{Type: "string"}}
+		return parameter{Name: name, In: "path", Required: true, Description: description, Schema: &schema.Schema{Type: "string"}}
 	}
 	get := endpoint{
 		ID: "ping", Summary: "Tell a schedule that its subject is alive. It also takes HEAD.", Tags: []string{"schedule"}, Security: []map[string][]string{},
 		Parameters: []parameter{{Ref: "#/components/parameters/domain"}, inPath("secret", "The end of the schedule's ping_url.")},
-		Responses:  responses(contentOf("The ping is committed.", "text/plain", &schema{Type: "string"})),
+		Responses:  responses(contentOf("The ping is committed.", "text/plain", &schema.Schema{Type: "string"})),
 	}
 	if withSignal {
 		get.ID, get.Parameters = "ping_signal", append(get.Parameters, inPath("signal", "start, fail, or an exit status from 0 to 255."))

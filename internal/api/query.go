@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"maps"
 	"net/url"
 	"reflect"
@@ -10,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/api/internal/schema"
 )
 
 // queryInput turns the query of a GET into the JSON that a POST would carry.
@@ -21,8 +23,8 @@ func queryInput(op *contracts.Operation, query string) ([]byte, error) {
 		return nil, contracts.ErrInvalid.Errorf("the query cannot be read (%v): write name=value&name=value, percent-encoded", err)
 	}
 	types := map[string]reflect.Type{}
-	for _, f := range fieldsOf(op.InputType()) {
-		types[f.name] = f.typ
+	for _, f := range schema.FieldsOf(op.InputType()) {
+		types[f.Name] = f.Type
 	}
 	input := []byte{'{'}
 	for i, name := range slices.Sorted(maps.Keys(values)) {
@@ -46,7 +48,7 @@ func appendParameter(b []byte, name string, t reflect.Type, texts []string) (_ [
 	if t == nil {
 		return append(b, `""`...), nil
 	}
-	if t.Kind() != reflect.Slice || t == rawType {
+	if t.Kind() != reflect.Slice || t == reflect.TypeFor[json.RawMessage]() {
 		if len(texts) > 1 {
 			return nil, contracts.ErrInvalid.Errorf("%q is given twice: keep one", name)
 		}

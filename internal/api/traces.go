@@ -13,6 +13,7 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/internal/api/internal/otlp"
+	"github.com/moot/moot/internal/api/internal/schema"
 )
 
 const (
@@ -132,7 +133,7 @@ func (d *door) unpack(packed []byte) ([]byte, error) {
 
 func tracesEndpoint() *endpoint {
 	either := func(description string) content {
-		return content{Description: description, Content: map[string]map[string]*schema{
+		return content{Description: description, Content: map[string]map[string]*schema.Schema{
 			otlp.Protobuf{}.MediaType(): {"schema": {Type: "string", Format: "binary"}},
 			otlp.JSON{}.MediaType():     {"schema": {Type: "object"}},
 		}}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/api/internal/schema"
 )
 
 const (
@@ -121,7 +122,7 @@ func (t inTurn) Call(ctx context.Context, call contracts.Call) (json.RawMessage,
 
 // uploadPath describes table.upload, which has its input where a read's GET does.
 func uploadPath(put endpoint, query []parameter) pathItem {
-	file := contentOf("The file, of 256 MiB at most.", "application/octet-stream", &schema{Type: "string", Format: "binary"})
+	file := contentOf("The file, of 256 MiB at most.", "application/octet-stream", &schema.Schema{Type: "string", Format: "binary"})
 	file.Required = true
 	query = append(query, parameter{Ref: "#/components/parameters/key"}, parameter{Ref: "#/components/parameters/fence"})
 	put.RequestBody, put.Parameters = &file, query
