@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/console/internal/admin"
 	"github.com/moot/moot/internal/console/internal/site"
 	"github.com/moot/moot/internal/console/internal/swarm"
 )
@@ -34,7 +35,7 @@ func areas() []site.Area {
 
 		swarm.Area(),
 
-		// access
+		admin.Area(),
 	}
 }
 

@@ -38,7 +38,11 @@ func (s *script) accounts(dial func(token string) (*client.Client, error)) {
 	do(s, s.owner, contracts.TokenCreate, contracts.CreateToken{Only: []string{"task.list", "task.count"}, Expires: contracts.When{In: 30 * day}})
 }
 
-func (s *script) subscriptions() {
+func (s *script) settings() {
+	do(s, s.owner, contracts.ContractPut, contracts.PutContract{
+		Kind: contracts.ContractRequest, Name: answerTicket, Receivers: []string{"support"},
+		Schema: raw(`{"type":"object","required":["subject"],"properties":{"subject":{"type":"string"},"order":{"type":"integer"}}}`),
+	})
 	do(s, s.owner, contracts.SubscriptionPut, contracts.PutSubscription{Name: "explain-failures", EventTypes: []string{"task.failed"}, RequestType: explainFailure})
 	do(s, s.owner, contracts.SubscriptionPut, contracts.PutSubscription{Name: "tell-on-call", EventTypes: []string{"finding.reported"}, RequestType: notifyOnCall})
 }

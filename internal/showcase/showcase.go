@@ -53,7 +53,7 @@ func Fill(ctx context.Context, owner *client.Client, dial func(token string) (*c
 	s := &script{Shop: &Shop{owner: owner}, ctx: ctx}
 	s.accounts(dial)
 	for _, part := range []func(){
-		s.subscriptions, s.schedules, s.tables, s.graph, s.knowledge, s.proposals,
+		s.settings, s.schedules, s.tables, s.graph, s.knowledge, s.proposals,
 		s.questions, s.approvals, s.release, s.backlog, s.locks, s.missedSchedule,
 	} {
 		part()
