@@ -6,10 +6,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
-func same[T any](a, b T) bool { return bytes.Equal(encode(a), encode(b)) }
+func same[T any](a, b T) bool { return bytes.Equal(writes.Encode(a), writes.Encode(b)) }
 
 // commit writes the drafts, and announces what has really changed.
 func (w *work) commit(ctx context.Context) error {
@@ -22,20 +23,20 @@ func (w *work) commit(ctx context.Context) error {
 func (w *work) write(was, e entry, d *draft) {
 	version, tier, changed := was.Version, was.Tier, !same(was.Says, e.Says)
 	move := func(to contracts.Tier) {
-		queue(w, contracts.KnowledgeTransition, contracts.TransitionKnowledge{Key: e.Key, Version: version, To: to, Reason: d.reason})
+		writes.Add(&w.batch, contracts.KnowledgeTransition, contracts.TransitionKnowledge{Key: e.Key, Version: version, To: to, Reason: d.reason})
 	}
 	if changed || d.asserts {
-		in := contracts.AssertKnowledge{Key: e.Key, Value: encode(e.Says), DataTypes: contracts.DataTypes{e.Says.DataType}}
+		in := contracts.AssertKnowledge{Key: e.Key, Value: writes.Encode(e.Says), DataTypes: contracts.DataTypes{e.Says.DataType}}
 		if !changed {
 			in.Value = was.Value
 		}
 		for _, piece := range d.evidence {
 			if changed || len(was.Evidence)+len(in.Evidence) < contracts.MaxEvidence {
-				in.Evidence = append(in.Evidence, encode(piece))
+				in.Evidence = append(in.Evidence, writes.Encode(piece))
 			}
 		}
 		if d.rival {
-			queue(w, contracts.KnowledgeAssert, in)
+			writes.Add(&w.batch, contracts.KnowledgeAssert, in)
 			return
 		}
 		// Learners may name and switch an approved concept, and to the swarm that is a new value.
@@ -43,7 +44,7 @@ func (w *work) write(was, e entry, d *draft) {
 			move(contracts.TierConfirmed)
 		}
 		in.BaseVersion = version
-		if queue(w, contracts.KnowledgeAssert, in); changed || !stands(was) {
+		if writes.Add(&w.batch, contracts.KnowledgeAssert, in); changed || !stands(was) {
 			version, tier = version+1, contracts.TierCandidate
 		}
 	}
@@ -68,10 +69,10 @@ func (w *work) announce(ctx context.Context) error {
 		label := contracts.DataTypes{e.Says.DataType}
 		event := contracts.ConceptEvent{Key: key, Table: e.Says.Table, Names: e.Says.Names(), Version: e.Version, Tier: e.Tier, State: stateOf(e), UsedBy: now.usedBy(key)}
 		if was.Version > 0 && (stateOf(was) != stateOf(e) || was.Tier != e.Tier) || again {
-			publish(w, contracts.EventNodeStateChanged, key, event, label)
+			writes.Publish(&w.batch, contracts.EventNodeStateChanged, key, event, label)
 		}
 		if was.Says.Off = e.Says.Off; !same(was.Says, e.Says) || again {
-			publish(w, contracts.EventMeaningChanged, key, event, label)
+			writes.Publish(&w.batch, contracts.EventMeaningChanged, key, event, label)
 		}
 		if w.drafts[key].rival && stands(was) && (!e.UpdatedAt.Equal(was.UpdatedAt) || again) {
 			w.announceRival(was, w.book[key], e)
@@ -88,7 +89,7 @@ func (w *work) announceRival(was, rival, now entry) {
 	}
 	text := fmt.Sprintf(`%q has rival meanings: %q and %q. %s. An admin picks one with "moot concept resolve".`, now.Says.Name, was.Says.Means, rival.Says.Means, outcome)
 	w.note("%s", text)
-	publish(w, contracts.EventMeaningConflict, now.Key, contracts.MeaningConflict{Key: now.Key, Detail: text, Table: now.Says.Table}, contracts.DataTypes{now.Says.DataType})
+	writes.Publish(&w.batch, contracts.EventMeaningConflict, now.Key, contracts.MeaningConflict{Key: now.Key, Detail: text, Table: now.Says.Table}, contracts.DataTypes{now.Says.DataType})
 }
 
 func stateOf(e entry) string {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/agents/internal/definitions"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -38,12 +39,12 @@ func (w *work) takeDocument(ctx context.Context, in contracts.DocumentEvent) err
 // commitAfterDrafts writes the concepts before the notes of what is left to do,
 // so that a death between the two loses nothing.
 func (w *work) commitAfterDrafts(ctx context.Context) error {
-	notes := w.writes
-	w.writes = nil
+	notes := w.batch.Calls
+	w.batch.Calls = nil
 	if err := w.commit(ctx); err != nil {
 		return err
 	}
-	w.writes = notes
+	w.batch.Calls = notes
 	return w.flush(ctx)
 }
 
@@ -69,7 +70,7 @@ func (w *work) readDocument(ctx context.Context, name string, left *pending) err
 	got, err := client.Do(ctx, w.client, contracts.DocumentGet, contracts.GetDocument{Name: name})
 	if errors.Is(err, contracts.ErrNotFound) {
 		if len(w.job.Authorization.AllowedTypes) == 0 { // to others it may only be hidden
-			queue(w, contracts.StateDelete, contracts.DeleteState{Key: key})
+			writes.Add(&w.batch, contracts.StateDelete, contracts.DeleteState{Key: key})
 		}
 		return nil
 	} else if err != nil {
@@ -102,9 +103,9 @@ func (w *work) readDocument(ctx context.Context, name string, left *pending) err
 	}
 	switch {
 	case len(now.Asked) == 0:
-		queue(w, contracts.StateDelete, contracts.DeleteState{Key: key})
+		writes.Add(&w.batch, contracts.StateDelete, contracts.DeleteState{Key: key})
 	case left == nil || !same(*left, now):
-		queue(w, contracts.StatePut, contracts.PutState{Key: key, Value: encode(now)})
+		writes.Add(&w.batch, contracts.StatePut, contracts.PutState{Key: key, Value: writes.Encode(now)})
 	}
 	return nil
 }

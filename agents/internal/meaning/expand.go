@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -139,7 +140,7 @@ func walk(e *contracts.Expression, table string, visit func(*contracts.Expressio
 }
 
 func clone(e contracts.Expression) (copied contracts.Expression) {
-	_ = json.Unmarshal(encode(e), &copied) // it has just been written
+	_ = json.Unmarshal(writes.Encode(e), &copied) // it has just been written
 	return copied
 }
 
@@ -149,7 +150,7 @@ func alike(a, b contracts.Expression) bool {
 	for _, value := range []*contracts.Expression{&a, &b} {
 		walk(value, "", func(e *contracts.Expression, _ string) {
 			if slices.Contains([]contracts.Operator{contracts.OpAdd, contracts.OpMultiply, contracts.OpAnd, contracts.OpOr}, e.Op) {
-				slices.SortFunc(e.Args, func(x, y contracts.Expression) int { return bytes.Compare(encode(x), encode(y)) })
+				slices.SortFunc(e.Args, func(x, y contracts.Expression) int { return bytes.Compare(writes.Encode(x), writes.Encode(y)) })
 			}
 		})
 	}

@@ -8,12 +8,12 @@ package meaning
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/moot/moot/agents"
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -26,7 +26,7 @@ type Agent struct{ Catalog *catalog.Catalog }
 // Handle is the handler of all the agent's tasks. It tells a person why a request
 // cannot be done. Only what may pass is tried again.
 func (a Agent) Handle(ctx context.Context, job *agents.Job) (agents.Result, error) {
-	w := &work{catalog: a.Catalog, job: job, client: job.Client(), drafts: map[string]*draft{}}
+	w := &work{catalog: a.Catalog, job: job, batch: writes.Batch{Job: job}, client: job.Client(), drafts: map[string]*draft{}}
 	err := w.open(ctx)
 	if err == nil {
 		err = w.serve(ctx)
@@ -97,9 +97,4 @@ func detail(err error) string {
 		return problem.Detail
 	}
 	return err.Error()
-}
-
-func encode[T any](value T) json.RawMessage {
-	data, _ := json.Marshal(value) // the package's values are of strings, numbers and flags
-	return data
 }

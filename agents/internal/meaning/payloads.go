@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -37,7 +38,7 @@ func (f fields) named() fields { return f.also("name", "key node concept term no
 
 // read checks a payload as its operation would, and shows a right one if it is not.
 func read[In any](op contracts.Op[In, contracts.OneResult], f fields, example string) (*In, error) {
-	in, err := op.Decode(encode(f))
+	in, err := op.Decode(writes.Encode(f))
 	if err != nil {
 		return nil, refuse("%s. A payload is such as %s", detail(err), example)
 	}
@@ -56,8 +57,8 @@ func changesIn(payload json.RawMessage) (*contracts.ApplyConcepts, error) {
 		return nil, refuse(`changes is not a list: give one such as [{"text": "revenue is price times quantity"}]`)
 	}
 	for i := range changes {
-		changes[i] = encode(fieldsOf(changes[i]).named().also("text", "opinion").also("means", "definition formula").also("action", "op"))
+		changes[i] = writes.Encode(fieldsOf(changes[i]).named().also("text", "opinion").also("means", "definition formula").also("action", "op"))
 	}
-	f["changes"] = encode(changes)
+	f["changes"] = writes.Encode(changes)
 	return read(contracts.ConceptApply, f, `{"text": "revenue is price times quantity"} or {"changes": [{"action": "approve", "name": "revenue"}]}`)
 }

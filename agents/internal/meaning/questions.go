@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -24,7 +25,7 @@ type openQuestion struct {
 }
 
 func digest(parts ...string) string {
-	sum := sha256.Sum256(encode(parts))
+	sum := sha256.Sum256(writes.Encode(parts))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
@@ -79,13 +80,13 @@ func (w *work) ask(q contracts.MeaningQuestion, label contracts.DataTypes) {
 		w.close(oldest.ID)
 	}
 	w.questions[q.ID], w.asked = openQuestion{q, label}, append(w.asked, q)
-	queue(w, contracts.StatePut, contracts.PutState{Key: questionPrefix + q.ID, Value: encode(w.questions[q.ID])})
-	publish(w, contracts.EventDeliberationQuestion, q.ID, q, label)
+	writes.Add(&w.batch, contracts.StatePut, contracts.PutState{Key: questionPrefix + q.ID, Value: writes.Encode(w.questions[q.ID])})
+	writes.Publish(&w.batch, contracts.EventDeliberationQuestion, q.ID, q, label)
 }
 
 func (w *work) close(id string) {
 	delete(w.questions, id)
-	queue(w, contracts.StateDelete, contracts.DeleteState{Key: questionPrefix + id})
+	writes.Add(&w.batch, contracts.StateDelete, contracts.DeleteState{Key: questionPrefix + id})
 }
 
 func (w *work) closeQuestions(about ...string) {

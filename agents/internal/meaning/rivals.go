@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -66,8 +67,8 @@ func (w *work) splitRival(ctx context.Context, e entry, c contracts.ConceptChang
 		return err
 	}
 	// It was not wrong, so it is stale, which costs its supporters nothing.
-	queue(w, contracts.KnowledgeTransition, contracts.TransitionKnowledge{
-		Key: e.Key, Version: e.Version, To: contracts.TierStale, Side: encode(side.ValueHash), Reason: cmp.Or(c.Reason, "it has a name of its own now"),
+	writes.Add(&w.batch, contracts.KnowledgeTransition, contracts.TransitionKnowledge{
+		Key: e.Key, Version: e.Version, To: contracts.TierStale, Side: writes.Encode(side.ValueHash), Reason: cmp.Or(c.Reason, "it has a name of its own now"),
 	})
 	w.put(e, c.Reason)
 	return nil
@@ -94,7 +95,7 @@ func (w *work) resolveConflict(ctx context.Context) error {
 	if err := w.admit(ctx, e, side.Value); err != nil {
 		return err
 	}
-	w.once(queue(w, contracts.ConflictResolve, contracts.ResolveConflict{ID: conflict.ID, Pick: encode(side.ValueHash), Reason: in.Reason}))
+	writes.AddOnce(&w.batch, contracts.ConflictResolve, contracts.ResolveConflict{ID: conflict.ID, Pick: writes.Encode(side.ValueHash), Reason: in.Reason})
 	return w.conclude(ctx, w.announce)
 }
 
@@ -155,7 +156,7 @@ func (w *work) revert(ctx context.Context) error {
 	if err := w.admit(ctx, e, old); err != nil {
 		return err
 	}
-	w.once(queue(w, contracts.KnowledgeRevert, contracts.RevertKnowledge{Key: e.Key, Version: cmp.Or(seen, e.Version), To: version, Reason: in.Reason}))
+	writes.AddOnce(&w.batch, contracts.KnowledgeRevert, contracts.RevertKnowledge{Key: e.Key, Version: cmp.Or(seen, e.Version), To: version, Reason: in.Reason})
 	return w.conclude(ctx, w.announce)
 }
 

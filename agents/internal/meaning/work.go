@@ -3,7 +3,6 @@ package meaning
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/moot/moot/agents"
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -31,7 +31,7 @@ type work struct {
 
 	questions map[string]openQuestion // by id, once they are read
 	asked     []contracts.MeaningQuestion
-	writes    []contracts.Call
+	batch     writes.Batch
 	result    agents.Result
 }
 
@@ -83,44 +83,14 @@ func (w *work) note(format string, args ...any) {
 	}
 }
 
-func queue[In, Out any](w *work, op contracts.Op[In, Out], in In) *contracts.Call {
-	w.writes = append(w.writes, contracts.Call{Domain: w.client.Domain(), Op: op.Name(), Input: encode(in), Fence: w.job.Fence})
-	return &w.writes[len(w.writes)-1]
-}
-
-// once keeps a write from being done again by another attempt. about tells it
-// from the task's other writes.
-func (w *work) once(call *contracts.Call, about ...string) {
-	sum := sha256.Sum256(encode(append(about, w.job.Request.RequestID, w.job.SubmittedAt.String(), call.Op)))
-	call.Key = fmt.Sprintf("%s%x", contracts.MadeUpKeyPrefix, sum[:16])
-}
-
-// publish leaves an event without a label to get that of all which the task could read.
-func publish[T any](w *work, kind *contracts.EventType, about string, payload T, label contracts.DataTypes) {
-	w.once(queue(w, contracts.EventPublish, contracts.PublishEvent{EventType: kind.Name(), Payload: encode(payload), DataTypes: label}), kind.Name(), about)
-}
-
 // flush sends the writes, and gives the first refusal.
 func (w *work) flush(ctx context.Context) error {
-	writes := w.writes
-	w.writes = nil
-	for calls := range slices.Chunk(writes, contracts.MaxBatchCalls) {
-		replies, err := w.client.Caller().CallAll(ctx, calls)
-		if err != nil {
-			return err
-		}
-		for _, reply := range replies {
-			if reply.Error == nil || errors.Is(reply.Error, contracts.ErrKeyReused) {
-				continue
-			}
-			// All was checked, so somebody has written to an item directly since it was read.
-			if errors.Is(reply.Error, contracts.ErrConflict) && len(w.order) > 1 {
-				return contracts.ErrConflict.Errorf(`%s. The other changes were made: "moot concept list" shows them`, reply.Error.Detail)
-			}
-			return reply.Error
-		}
+	err := w.batch.Send(ctx, nil)
+	// All was checked, so somebody has written to an item directly since it was read.
+	if errors.Is(err, contracts.ErrConflict) && len(w.order) > 1 {
+		return contracts.ErrConflict.Errorf(`%s. The other changes were made: "moot concept list" shows them`, contracts.AsError(err).Detail)
 	}
-	return nil
+	return err
 }
 
 // report makes the drafted concepts, as they are now, the task's result.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/sheet"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -55,7 +56,7 @@ func fits(before []contracts.TableColumn, t *sheet.Table) bool {
 func (w *work) record(s *study) {
 	name := w.table.Name
 	if item := w.items.Table(name); !catalog.Confirmed(item.KnowledgeItem) {
-		w.assert(contracts.TableKey(name), encode(w.structureOf(s)), w.label())
+		w.assert(contracts.TableKey(name), writes.Encode(w.structureOf(s)), w.label())
 	} else {
 		for _, r := range item.Says.Columns {
 			if s.place(r.Name) < 0 && w.items.All[contracts.ColumnKey(name, r.Name)].Version == 0 {
@@ -123,12 +124,12 @@ func (w *work) reportContradictions(ctx context.Context, s *study) error {
 		default:
 			continue
 		}
-		key, rival := contracts.ColumnKey(w.table.Name, p.Name), encode(contracts.ColumnStructure{Table: w.table.Name, Column: free.sure(at)})
+		key, rival := contracts.ColumnKey(w.table.Name, p.Name), writes.Encode(contracts.ColumnStructure{Table: w.table.Name, Column: free.sure(at)})
 		if !catalog.Confirmed(w.items.All[key]) {
-			key, rival = contracts.TableKey(w.table.Name), encode(w.structureOf(free))
+			key, rival = contracts.TableKey(w.table.Name), writes.Encode(w.structureOf(free))
 		}
 		if !slices.ContainsFunc(found.Columns, func(c contracts.Contradiction) bool { return c.Key == key }) {
-			queue(w, contracts.KnowledgeAssert, contracts.AssertKnowledge{Key: key, Value: rival})
+			writes.Add(&w.batch, contracts.KnowledgeAssert, contracts.AssertKnowledge{Key: key, Value: rival})
 		}
 		found.Columns = append(found.Columns, contracts.Contradiction{Column: p.Name, Detail: detail, Key: key, ItemVersion: w.items.All[key].Version})
 		w.report(key, aboutColumn(p.Name, detail), w.label())
@@ -146,7 +147,7 @@ func (w *work) againstHints(given contracts.ColumnReading) bool {
 
 func (w *work) keepContradictions(found contracts.Contradictions) {
 	if key := contracts.ContradictionsKey(w.table.Name); len(found.Columns) > 0 {
-		w.assert(key, encode(found), w.label())
+		w.assert(key, writes.Encode(found), w.label())
 	} else {
 		w.retire(key, "nothing contradicts what is confirmed any longer")
 	}

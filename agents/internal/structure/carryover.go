@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -43,7 +44,7 @@ func (w *work) takeSource(ctx context.Context) error {
 			w.settle(h, h.unknown, nil)
 		}
 	}
-	queue(w, contracts.CarryoverSettle, contracts.SettleCarryover{Source: event.Payload.Name})
+	writes.Add(&w.batch, contracts.CarryoverSettle, contracts.SettleCarryover{Source: event.Payload.Name})
 	return w.flush(ctx)
 }
 
@@ -71,7 +72,7 @@ func (w *work) carryInto(ctx context.Context, table string) error {
 	}
 	s, err := w.carryOver(ctx, nil)
 	if err != nil {
-		w.writes = nil
+		w.batch.Calls = nil
 		return err
 	}
 	return w.applied(ctx, s, "")
@@ -120,7 +121,7 @@ func (w *work) bringBack(ctx context.Context) (restructured bool, err error) {
 
 func (w *work) settle(h *heirloom, misfit string, label contracts.DataTypes) {
 	if misfit == "" || misfit != h.Reason {
-		queue(w, contracts.CarryoverSettle, contracts.SettleCarryover{Source: h.Source, Key: h.Key, Misfit: misfit, DataTypes: label})
+		writes.Add(&w.batch, contracts.CarryoverSettle, contracts.SettleCarryover{Source: h.Source, Key: h.Key, Misfit: misfit, DataTypes: label})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -48,7 +49,7 @@ func (w *work) confirmColumn(ctx context.Context, s *study, in *contracts.Confir
 		return err
 	}
 	if s.Table.Columns[i].Unsure == "" {
-		queue(w, contracts.TableSettle, w.description(s, nil))
+		writes.Add(&w.batch, contracts.TableSettle, w.description(s, nil))
 		return w.flush(ctx)
 	}
 	s, err := w.study(ctx, w.decided())
@@ -63,7 +64,7 @@ func (w *work) confirmTable(ctx context.Context, s *study, reason string) error 
 	key := contracts.TableKey(w.table.Name)
 	value := w.items.All[key].Value
 	if !catalog.Confirmed(w.items.Table(w.table.Name).KnowledgeItem) {
-		value = encode(w.structureOf(s))
+		value = writes.Encode(w.structureOf(s))
 	}
 	if err := w.decide(key, value, w.label(), reason); err != nil {
 		return err
@@ -77,6 +78,6 @@ func (w *work) confirmTable(ctx context.Context, s *study, reason string) error 
 	for _, doubt := range w.doubts(s) {
 		w.note("Still open: %s", doubt)
 	}
-	queue(w, contracts.TableSettle, w.description(s, nil))
+	writes.Add(&w.batch, contracts.TableSettle, w.description(s, nil))
 	return w.flush(ctx)
 }

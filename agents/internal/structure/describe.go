@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -78,7 +79,7 @@ func (w *work) structureOf(s *study) contracts.TableStructure {
 }
 
 func (w *work) assertColumn(r contracts.ColumnReading) {
-	w.assert(contracts.ColumnKey(w.table.Name, r.Name), encode(contracts.ColumnStructure{Table: w.table.Name, Column: r}), w.label())
+	w.assert(contracts.ColumnKey(w.table.Name, r.Name), writes.Encode(contracts.ColumnStructure{Table: w.table.Name, Column: r}), w.label())
 }
 
 // description is what table.get shows of a version. It names no other table,
@@ -86,7 +87,7 @@ func (w *work) assertColumn(r contracts.ColumnReading) {
 func (w *work) description(s *study, remarks []string) contracts.SettleTable {
 	return contracts.SettleTable{
 		Name: w.table.Name, Upload: w.table.Upload, Rows: int64(s.Table.Rows()), Notes: slices.Concat(s.Notes, remarks), Doubts: w.doubts(s),
-		Report: encode(contracts.TableProfile{File: s.ReadAs, Columns: s.profile}), Columns: columnsIn(s),
+		Report: writes.Encode(contracts.TableProfile{File: s.ReadAs, Columns: s.profile}), Columns: columnsIn(s),
 	}
 }
 

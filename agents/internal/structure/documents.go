@@ -9,6 +9,7 @@ import (
 
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/definitions"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -36,9 +37,9 @@ type source struct {
 // evidence names the document only to those who may read it.
 func (s statement) evidence(label contracts.DataTypes) json.RawMessage {
 	if !slices.Contains(label, s.in.DataType) {
-		return encode(source{Source: contracts.SourceDocument})
+		return writes.Encode(source{Source: contracts.SourceDocument})
 	}
-	return encode(source{contracts.SourceDocument, s.in.Name, s.Line})
+	return writes.Encode(source{contracts.SourceDocument, s.in.Name, s.Line})
 }
 
 // concerns keeps a document that has a data type to the tables of that type.
@@ -60,7 +61,7 @@ func byPeople(item contracts.KnowledgeItem) bool { return catalog.Confirmed(item
 // cite asserts a candidate, with a statement as its evidence.
 func (w *work) cite(key string, value json.RawMessage, label contracts.DataTypes, s statement) {
 	item, evidence := w.items.All[key], []json.RawMessage{s.evidence(label)}
-	queue(w, contracts.KnowledgeAssert, contracts.AssertKnowledge{Key: key, Value: value, BaseVersion: item.Version, Evidence: evidence, DataTypes: label})
+	writes.Add(&w.batch, contracts.KnowledgeAssert, contracts.AssertKnowledge{Key: key, Value: value, BaseVersion: item.Version, Evidence: evidence, DataTypes: label})
 	w.items.Put(contracts.KnowledgeItem{Key: key, Value: value, Version: item.Version + 1, Tier: contracts.TierCandidate, Evidence: evidence})
 }
 
@@ -100,7 +101,7 @@ func (w *work) takeDocument(ctx context.Context, n notice) error {
 }
 
 func (w *work) holdAgainst(ctx context.Context, table string, statements []statement) error {
-	w.writes = nil
+	w.batch.Calls = nil
 	if err := w.open(ctx, contracts.GetTable{Name: table}); err != nil {
 		return err
 	}
@@ -123,7 +124,7 @@ func (w *work) holdAgainst(ctx context.Context, table string, statements []state
 			label = label.With(w.labelOf(j))
 		}
 		event.ChangedColumns, event.JoinsChanged = slices.Compact(slices.Sorted(slices.Values(append(event.ChangedColumns, changed...)))), len(joined) > 0
-		queue(w, contracts.TableSettle, w.description(now, nil))
+		writes.Add(&w.batch, contracts.TableSettle, w.description(now, nil))
 		publish(w, contracts.EventStructureChanged, table, event, label)
 	}
 	if len(joined) > 0 {

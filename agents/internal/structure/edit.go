@@ -8,6 +8,7 @@ import (
 
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/sheet"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -75,7 +76,7 @@ func (w *work) decideColumn(was, now contracts.ColumnReading, reason string) err
 		w.assertColumn(was)
 	}
 	w.settleContradictions(now.Name)
-	return w.decide(key, encode(contracts.ColumnStructure{Table: w.table.Name, Column: now}), w.label(), reason)
+	return w.decide(key, writes.Encode(contracts.ColumnStructure{Table: w.table.Name, Column: now}), w.label(), reason)
 }
 
 func (w *work) editColumn(ctx context.Context, in *contracts.EditStructure) error {
@@ -155,7 +156,7 @@ func (w *work) editFile(ctx context.Context, in *contracts.EditStructure) error 
 	if len(s.profile) == 1 && len(w.table.Columns) > 1 && in.Separator != "" && in.Separator != "none" {
 		return refuse("with the separator %q the file has one column, where it has %d now: if that is meant, give the separator none", in.Separator, len(w.table.Columns))
 	}
-	value := encode(w.structureOf(s))
+	value := writes.Encode(w.structureOf(s))
 	if catalog.Confirmed(w.items.All[key]) {
 		err = w.decide(key, value, w.label(), in.Reason)
 	} else if err = w.mayReplace(key, value); err == nil {
@@ -188,7 +189,7 @@ func (w *work) applied(ctx context.Context, s *study, column string) (err error)
 	if event.JoinsChanged, err = w.rejoin(ctx, s, nil); err != nil {
 		return err
 	}
-	queue(w, contracts.TableSettle, w.description(s, nil))
+	writes.Add(&w.batch, contracts.TableSettle, w.description(s, nil))
 	publish(w, contracts.EventStructureChanged, "", event, w.label())
 	if event.JoinsChanged {
 		w.announceJoins("")

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -22,7 +23,7 @@ func (w *work) addJoin(ctx context.Context, j contracts.Join, reason string) err
 		w.note("%d%% of the values of %q have a partner. The other rows have empty cells in the columns of %q.", int(100*share), j.Column, j.ToTable)
 	}
 	stood := catalog.Stands(w.items.All[j.Key()])
-	if err := w.decide(j.Key(), encode(j), w.labelOf(j), reason); err != nil {
+	if err := w.decide(j.Key(), writes.Encode(j), w.labelOf(j), reason); err != nil {
 		return err
 	}
 	w.retire(reversed(j).Key(), "a person gave the join the other way round")

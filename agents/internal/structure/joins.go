@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -65,7 +66,7 @@ func (w *work) rejoin(ctx context.Context, s *study, seen map[string]contracts.T
 	if err != nil {
 		return false, err
 	}
-	writes := len(w.writes)
+	before := len(w.batch.Calls)
 	for _, other := range outlines {
 		t, found := w.others[other.name], leads(other, own)
 		if len(joined[t.Name]) == 0 && !slices.ContainsFunc(found, func(l lead) bool { return l.names != unrelated }) {
@@ -86,7 +87,7 @@ func (w *work) rejoin(ctx context.Context, s *study, seen map[string]contracts.T
 			w.propose(contracts.Join{Table: link.Table, Column: link.Column, ToTable: link.ToTable, ToColumn: link.ToColumn})
 		}
 	}
-	return len(w.writes) > writes, nil
+	return len(w.batch.Calls) > before, nil
 }
 
 // gone reports another table that cannot be had, which is no fault of this one's.
@@ -111,7 +112,7 @@ func (w *work) propose(j contracts.Join) {
 			return
 		}
 	}
-	w.assert(j.Key(), encode(j), w.labelOf(j))
+	w.assert(j.Key(), writes.Encode(j), w.labelOf(j))
 }
 
 // recheck turns a join stale that no longer holds. Of one that people confirmed it asks less.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -64,7 +65,7 @@ func (w *work) outlines(ctx context.Context, tables []contracts.TableSummary) (o
 		var calls []contracts.Call
 		for _, t := range some {
 			calls = append(calls, contracts.Call{
-				Domain: w.client.Domain(), Op: contracts.TableGet.Name(), Input: encode(contracts.GetTable{Name: t.Name, Upload: t.Upload}), Fence: w.job.Fence,
+				Domain: w.client.Domain(), Op: contracts.TableGet.Name(), Input: writes.Encode(contracts.GetTable{Name: t.Name, Upload: t.Upload}), Fence: w.job.Fence,
 			})
 		}
 		replies, err := w.client.Caller().CallAll(ctx, calls)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -68,7 +69,7 @@ func (w *work) revert(ctx context.Context, in *contracts.RevertStructure) error 
 	if in.To != 0 {
 		revert.Version, revert.To = in.Version, in.To
 	}
-	queue(w, contracts.KnowledgeRevert, revert).Key = w.once(contracts.RequestRevertKnowledge, "")
+	writes.AddOnce(&w.batch, contracts.KnowledgeRevert, revert)
 	if err := w.flush(ctx); err != nil {
 		return err
 	}

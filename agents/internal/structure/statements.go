@@ -11,6 +11,7 @@ import (
 	"github.com/moot/moot/agents/internal/catalog"
 	"github.com/moot/moot/agents/internal/interpreter/english"
 	"github.com/moot/moot/agents/internal/sheet"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -181,7 +182,7 @@ func (w *work) heedColumns(ctx context.Context, was *study, statements []stateme
 		if w.items.All[key].Version == 0 {
 			w.assertColumn(found.sure(found.place(name))) // for a revert to bring back
 		}
-		w.cite(key, encode(contracts.ColumnStructure{Table: w.table.Name, Column: wanted[name]}), w.label(), by[name])
+		w.cite(key, writes.Encode(contracts.ColumnStructure{Table: w.table.Name, Column: wanted[name]}), w.label(), by[name])
 		changed = append(changed, name)
 	}
 	now, err := w.study(ctx, w.decided())
@@ -222,7 +223,7 @@ func (w *work) heedJoins(ctx context.Context, s *study, statements []statement) 
 				if holds, err := w.newJoinHolds(ctx, s, j); err != nil {
 					return nil, err
 				} else if holds {
-					w.cite(j.Key(), encode(j), w.labelOf(j), stated)
+					w.cite(j.Key(), writes.Encode(j), w.labelOf(j), stated)
 					added = append(added, j)
 				}
 			}

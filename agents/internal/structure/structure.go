@@ -12,6 +12,7 @@ import (
 
 	"github.com/moot/moot/agents"
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/contracts"
 )
 
@@ -23,7 +24,7 @@ type Agent struct{ Catalog *catalog.Catalog }
 
 // Handle is the handler of all the agent's tasks.
 func (a Agent) Handle(ctx context.Context, job *agents.Job) (result agents.Result, err error) {
-	w := &work{catalog: a.Catalog, job: job, client: job.Client()}
+	w := &work{catalog: a.Catalog, job: job, batch: writes.Batch{Job: job}, client: job.Client()}
 	switch kind := job.Request.RequestType; kind {
 	case contracts.EventUploadComplete.Name():
 		return result, onEvent(ctx, job, w.takeUpload)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -46,14 +47,14 @@ func (w *work) takeUpload(ctx context.Context, n notice) error {
 		return err
 	}
 	description := w.description(s, w.notes)
-	if len(encode(description)) > contracts.MaxPayloadBytes {
+	if len(writes.Encode(description)) > contracts.MaxPayloadBytes {
 		return w.refuseFile(ctx, "the names of the file's columns are too long to describe the table in 1 MiB: shorten them, or leave out columns")
 	}
 	joinsChanged, err := w.rejoin(ctx, s, nil)
 	if err != nil {
 		return err
 	}
-	queue(w, contracts.TableSettle, description)
+	writes.Add(&w.batch, contracts.TableSettle, description)
 	w.announce(before, s, joinsChanged || stated)
 	if err := w.flush(ctx); err != nil {
 		return err

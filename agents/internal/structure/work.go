@@ -2,11 +2,8 @@ package structure
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,6 +11,7 @@ import (
 
 	"github.com/moot/moot/agents"
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/writes"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 )
@@ -28,9 +26,9 @@ type work struct {
 	table  contracts.Table
 	others map[string]contracts.TableSummary
 	// items are as they will be once the writes are done.
-	items  *catalog.Items
-	writes []contracts.Call
-	notes  []string
+	items *catalog.Items
+	batch writes.Batch
+	notes []string
 	// judged has the keys of the items that a person's request is about.
 	judged []string
 }
@@ -61,19 +59,9 @@ func (w *work) note(format string, args ...any) {
 	w.notes = append(w.notes, fmt.Sprintf(format, args...))
 }
 
-func encode[T any](value T) json.RawMessage {
-	data, _ := json.Marshal(value) // the package's values are of strings, numbers and flags
-	return data
-}
-
 func sameJSON(a, b json.RawMessage) bool {
 	x, y := jsontext.Value(bytes.Clone(a)), jsontext.Value(bytes.Clone(b))
 	return x.Canonicalize() == nil && y.Canonicalize() == nil && bytes.Equal(x, y)
-}
-
-func queue[In, Out any](w *work, op contracts.Op[In, Out], in In) *contracts.Call {
-	w.writes = append(w.writes, contracts.Call{Domain: w.client.Domain(), Op: op.Name(), Input: encode(in), Fence: w.job.Fence})
-	return &w.writes[len(w.writes)-1]
 }
 
 // assert makes a value the item's, as a candidate, unless it stands already.
@@ -82,14 +70,14 @@ func (w *work) assert(key string, value json.RawMessage, label contracts.DataTyp
 	if catalog.Stands(item) && sameJSON(item.Value, value) {
 		return
 	}
-	queue(w, contracts.KnowledgeAssert, contracts.AssertKnowledge{Key: key, Value: value, BaseVersion: item.Version, DataTypes: label})
+	writes.Add(&w.batch, contracts.KnowledgeAssert, contracts.AssertKnowledge{Key: key, Value: value, BaseVersion: item.Version, DataTypes: label})
 	w.items.Put(contracts.KnowledgeItem{Key: key, Value: value, Version: item.Version + 1, Tier: contracts.TierCandidate})
 }
 
 // move gives an item another tier.
 func (w *work) move(key string, to contracts.Tier, reason string) {
 	if item := w.items.All[key]; item.Tier != to {
-		queue(w, contracts.KnowledgeTransition, contracts.TransitionKnowledge{Key: key, Version: item.Version, To: to, Reason: reason})
+		writes.Add(&w.batch, contracts.KnowledgeTransition, contracts.TransitionKnowledge{Key: key, Version: item.Version, To: to, Reason: reason})
 		item.Tier = to
 		w.items.Put(item)
 	}
@@ -105,14 +93,7 @@ func (w *work) retire(key, reason string) {
 // publish sends an event once, however often the task is tried. about tells it
 // from the task's other events of its type.
 func publish[T any](w *work, kind *contracts.EventType, about string, payload T, label contracts.DataTypes) {
-	call := queue(w, contracts.EventPublish, contracts.PublishEvent{EventType: kind.Name(), Payload: encode(payload), DataTypes: label})
-	call.Key = w.once(kind.Name(), w.table.Name+"\x00"+about)
-}
-
-// once gives an idempotency key that is the same in each attempt at the task.
-func (w *work) once(kind, about string) string {
-	sum := sha256.Sum256(encode([]string{w.job.Request.RequestID, w.job.SubmittedAt.String(), kind, about}))
-	return fmt.Sprintf("%s%x", contracts.MadeUpKeyPrefix, sum[:16])
+	writes.Publish(&w.batch, kind, w.table.Name+"\x00"+about, payload, label)
 }
 
 func (w *work) event() contracts.TableEvent {
@@ -120,28 +101,13 @@ func (w *work) event() contracts.TableEvent {
 }
 
 // flush sends the writes, and gives the first refusal.
-func (w *work) flush(ctx context.Context) (failure error) {
-	writes := w.writes
-	w.writes = nil
-	for calls := range slices.Chunk(writes, contracts.MaxBatchCalls) {
-		replies, err := w.client.Caller().CallAll(ctx, calls)
-		if err != nil {
-			return err
+func (w *work) flush(ctx context.Context) error {
+	return w.batch.Send(ctx, func(op string, output json.RawMessage) {
+		var out contracts.OneKnowledgeItem
+		if op != contracts.EventPublish.Name() && json.Unmarshal(output, &out) == nil && out.Item.Key != "" {
+			w.items.Put(out.Item)
 		}
-		for i, reply := range replies {
-			var out contracts.OneKnowledgeItem
-			switch {
-			case reply.Error != nil && !errors.Is(reply.Error, contracts.ErrKeyReused):
-				failure = cmp.Or(failure, error(reply.Error))
-			case calls[i].Op != contracts.EventPublish.Name() && json.Unmarshal(reply.Output, &out) == nil && out.Item.Key != "":
-				w.items.Put(out.Item)
-			}
-		}
-		if failure != nil {
-			return failure
-		}
-	}
-	return nil
+	})
 }
 
 func (w *work) outcome() agents.Result {
