@@ -28,7 +28,7 @@ func TestQuotedKeepsEveryCharacterAndIsPrintedAsItIs(t *testing.T) {
 	}
 	var back string
 	shown := Quoted(all.String())
-	if err := json.Unmarshal([]byte(shown), &back); err != nil || back != all.String() || Escape(shown) != shown {
+	if err := json.Unmarshal([]byte(shown), &back); err != nil || back != all.String() || strings.ContainsFunc(shown, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		t.Errorf("it reads as something else, or a terminal would obey it: %v", err)
 	}
 }
