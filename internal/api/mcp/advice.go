@@ -88,7 +88,7 @@ func wayOut(op *contracts.Operation, problem *contracts.Error) string {
 		return "That task or lock is no longer yours, and another agent may have it: stop that work. task_claim or lock_acquire gives a new one."
 	case contracts.ErrLockHeld:
 		if problem.Fence != 0 {
-			return "Your account holds it already, under error.fence. If you took it, go on, and give it up with lease_release."
+			return "Your account holds it already, under error.fence. Go on only if it was you who took it: another client may have the same account."
 		}
 		return `Leave alone what it guards. Call lock_acquire again with wait "50s", or do other work first.`
 	case contracts.ErrNoGate:

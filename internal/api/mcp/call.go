@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -26,6 +28,15 @@ type call struct {
 
 // run records the call first: between a grant and its delivery nothing may take time.
 func (c *call) run(input json.RawMessage, graph *observer) (_ contracts.Output, err error) {
+	defer func() {
+		// The SDK runs a tool in a goroutine of its own, where a panic would end the node.
+		if fault := recover(); fault != nil {
+			c.logger.Error("a tool panicked", "tool", toolName(c.tool.op), "panic", fault, "stack", string(debug.Stack()))
+			err = contracts.ErrOutcomeUnknown.Errorf("moot has a fault in this tool: its log has the details, for a bug report")
+		} else if _, named := errors.AsType[*contracts.Error](err); err != nil && !named && c.ctx.Err() != nil {
+			err = contracts.ErrOutcomeUnknown.Errorf("the call was interrupted")
+		}
+	}()
 	if c.args, err = parseArguments(c.tool, input); err != nil {
 		return nil, err
 	}
@@ -88,7 +99,7 @@ func (c *call) result(out contracts.Output, err error) *sdk.CallToolResult {
 		r.LeasesHeld, r.LeasesLost = c.keeper.report()
 	}
 	if p := contracts.AsError(err); p != nil {
-		if p.Code == contracts.ErrInternal && c.ctx.Err() == nil {
+		if p.Code == contracts.ErrInternal {
 			c.logger.Error("a call met a fault", "tool", toolName(c.tool.op), "detail", p.Detail)
 		}
 		r.Error = &refused{p.Code, forModel(p.Detail), p.Holder, p.Fence, p.ApprovalID}

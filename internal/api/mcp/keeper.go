@@ -63,6 +63,12 @@ func (k *keeper) checkRoom() error {
 	return nil
 }
 
+func (k *keeper) has(fence uint64) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.holds[fence] != nil
+}
+
 // keep renews a lease that was just granted. If the call has been cancelled the
 // model will never hear of it, and it is released.
 func (k *keeper) keep(call context.Context, lease heldLease, term time.Duration) {

@@ -16,7 +16,10 @@ func acquireLock(c *call) (contracts.Output, error) {
 		return nil, err
 	}
 	out, err := do(c, contracts.LockAcquire, c.args)
-	if err != nil {
+	if problem := contracts.AsError(err); problem != nil {
+		if c.keeper != nil && !c.keeper.has(problem.Fence) {
+			problem.Fence = 0 // another process of this account holds it
+		}
 		return nil, err
 	}
 	locks := []string{c.args.text("name")}
