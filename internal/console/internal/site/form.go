@@ -78,10 +78,30 @@ func serveForm(v *Visit) error {
 	if out := op.NewOutput(); op.MintsSecret() && contracts.DecodeOutput(output, out) == nil && *op.Secret(out) != "" {
 		return v.Reveal("Copy it now", *op.Secret(out))
 	}
+	if errand, ok := op.NewOutput().(*contracts.OneResult); ok && contracts.DecodeOutput(output, errand) == nil {
+		// A form that says how long to wait expects that the work may go on.
+		if err := Carried(*errand, nil); err != nil && (errand.State.Finished() || v.Field("wait") == "") {
+			return err
+		}
+	}
 	if then := v.Field("_then"); then != "" {
 		return v.Done(within(filled(then, output)))
 	}
 	return v.Done("")
+}
+
+// Carried takes what a built-in agent's operation gives, and returns an error
+// unless the agent has carried it out. Its refusal is a result, and no error.
+func Carried(out contracts.OneResult, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case out.Result.ResultStatus == contracts.ResultFailed:
+		return contracts.ErrInvalid.Errorf("%s", out.Result.Reason)
+	case !out.State.Finished() && out.State != contracts.TaskWaiting:
+		return contracts.ErrOutcomeUnknown.Errorf("no agent has done it yet, and the task %s goes on: look again later", out.Result.RequestID)
+	}
+	return nil
 }
 
 // placeholder is {a.b}, as it stands in the query of a link.
