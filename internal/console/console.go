@@ -13,8 +13,10 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/internal/console/internal/admin"
+	"github.com/moot/moot/internal/console/internal/asking"
 	"github.com/moot/moot/internal/console/internal/site"
 	"github.com/moot/moot/internal/console/internal/swarm"
+	"github.com/moot/moot/internal/console/internal/tables"
 )
 
 // Config is what the console opens onto.
@@ -29,7 +31,8 @@ func areas() []site.Area {
 
 		// governance
 
-		// ask
+		asking.Area(),
+		tables.Area(),
 
 		// knowledge
 
