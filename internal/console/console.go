@@ -14,6 +14,7 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/internal/console/internal/admin"
 	"github.com/moot/moot/internal/console/internal/asking"
+	"github.com/moot/moot/internal/console/internal/govern"
 	"github.com/moot/moot/internal/console/internal/site"
 	"github.com/moot/moot/internal/console/internal/swarm"
 	"github.com/moot/moot/internal/console/internal/tables"
@@ -25,11 +26,9 @@ type Config = site.Config
 // areas gives the pages. Within a group, the menu has them in this order.
 func areas() []site.Area {
 	return []site.Area{
-		// inbox
+		govern.Area(),
 
 		// work
-
-		// governance
 
 		asking.Area(),
 		tables.Area(),

@@ -64,6 +64,12 @@ func serveForm(v *Visit) error {
 	if !op.Writes() || op.Streams() {
 		return contracts.ErrInvalid.Errorf("%s is not for a form: call it through the API", op.Name())
 	}
+	return v.Submit(op)
+}
+
+// Submit ends a form by running a write with its fields, for a page that has
+// looked at them first.
+func (v *Visit) Submit(op *contracts.Operation) error {
 	if err := v.ParseForm(); err != nil {
 		return err
 	}
