@@ -2,9 +2,10 @@ package definitions
 
 import (
 	"encoding/csv"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // entry is a paragraph, an item of a list or a row of a table, on one line and without markup.
@@ -25,22 +26,22 @@ const maxEntryBytes = 8 << 10
 
 var (
 	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\f", "\n", "\ufeff", "", "\u00a0", " ", "\u200b", "", "“", `"`, "”", `"`, "’", "'", "‘", "'")
-	rule       = regexp.MustCompile("^(?:[-=_*|:+ \t]{3,}|```\\w*|~~~\\w*|sep=.)$")
-	title      = regexp.MustCompile(`^#{1,6}\s+(?:\d+[.)]\s+)?(.*?)[\s#:]*$`)
-	bullet     = regexp.MustCompile(`^(?:[-*+•◦▪–]|\d{1,3}(?:\.\d{1,3})*[.)]|\(?[a-z]\)|\(\d{1,3}\))\s+`)
-	boldLabel  = regexp.MustCompile(`^(?:\*\*|__)([^*]+?)[:.]?(?:\*\*|__)\s*(\([^()]*\))?\s*(?:[-–—:=]+\s*)?(.*)$`)
-	plainLabel = regexp.MustCompile(`^([^:=<>!;]{1,120}?)(?:\s*:=\s*|:\s+|:$|\s*=\s*|\s+(?:-{1,2}|–)\s+|\s*—\s*)(.*)$`)
-	emphasis   = regexp.MustCompile(`(^|[\s(])[*_]([\pL][^*_]*?[\pL\pN])[*_]($|[\s.,:;)])`)
-	link       = regexp.MustCompile(`\[([^\]]+)\]\([^()\s]*[/#.][^()\s]*\)`)
+	rule       = lazy.Regexp("^(?:[-=_*|:+ \t]{3,}|```\\w*|~~~\\w*|sep=.)$")
+	title      = lazy.Regexp(`^#{1,6}\s+(?:\d+[.)]\s+)?(.*?)[\s#:]*$`)
+	bullet     = lazy.Regexp(`^(?:[-*+•◦▪–]|\d{1,3}(?:\.\d{1,3})*[.)]|\(?[a-z]\)|\(\d{1,3}\))\s+`)
+	boldLabel  = lazy.Regexp(`^(?:\*\*|__)([^*]+?)[:.]?(?:\*\*|__)\s*(\([^()]*\))?\s*(?:[-–—:=]+\s*)?(.*)$`)
+	plainLabel = lazy.Regexp(`^([^:=<>!;]{1,120}?)(?:\s*:=\s*|:\s+|:$|\s*=\s*|\s+(?:-{1,2}|–)\s+|\s*—\s*)(.*)$`)
+	emphasis   = lazy.Regexp(`(^|[\s(])[*_]([\pL][^*_]*?[\pL\pN])[*_]($|[\s.,:;)])`)
+	link       = lazy.Regexp(`\[([^\]]+)\]\([^()\s]*[/#.][^()\s]*\)`)
 	markup     = strings.NewReplacer("**", "", "__", "", "`", "", `\_`, "_", `\*`, "*", `\|`, "|")
-	opensOn    = regexp.MustCompile(`(?i)(?:[-,:=+*/(]|\b(?:is|are|as|of|the|an?|and|or|by|to|with|where|whose|that|which|when|if|means?|times|plus|minus|less|per|over|than|for|in|between))$`)
-	goesOn     = regexp.MustCompile(`^(?:[+*/=(]|(?:is|are|means?|and|or|of|by|with|where|whose|that|which|times|plus|minus|less|per|over|divided|multiplied|stands|equals)\b)`)
-	csvRow     = regexp.MustCompile(`^(?:"[^"]{1,80}"|[^,;.:="]{0,79}[^,;.:="\d])([,;])\S`)
+	opensOn    = lazy.Regexp(`(?i)(?:[-,:=+*/(]|\b(?:is|are|as|of|the|an?|and|or|by|to|with|where|whose|that|which|when|if|means?|times|plus|minus|less|per|over|than|for|in|between))$`)
+	goesOn     = lazy.Regexp(`^(?:[+*/=(]|(?:is|are|means?|and|or|of|by|with|where|whose|that|which|times|plus|minus|less|per|over|divided|multiplied|stands|equals)\b)`)
+	csvRow     = lazy.Regexp(`^(?:"[^"]{1,80}"|[^,;.:="]{0,79}[^,;.:="\d])([,;])\S`)
 )
 
 func plain(text string) string {
-	text = markup.Replace(link.ReplaceAllString(text, "$1"))
-	return strings.Join(strings.Fields(emphasis.ReplaceAllString(text, "$1$2$3")), " ")
+	text = markup.Replace(link().ReplaceAllString(text, "$1"))
+	return strings.Join(strings.Fields(emphasis().ReplaceAllString(text, "$1$2$3")), " ")
 }
 
 // entriesOf cuts a document into entries.
@@ -56,13 +57,13 @@ func entriesOf(text string) (entries []entry) {
 		if i+1 < len(lines) {
 			next = strings.TrimSpace(lines[i+1])
 		}
-		marked := bullet.FindString(line)
+		marked := bullet().FindString(line)
 		switch {
-		case line == "" || rule.MatchString(line):
+		case line == "" || rule().MatchString(line):
 			open = false
 			continue
-		case title.MatchString(line):
-			above, grid, open = entry{label: plain(title.FindStringSubmatch(line)[1]), heading: true, line: i + 1}, table{}, false
+		case title().MatchString(line):
+			above, grid, open = entry{label: plain(title().FindStringSubmatch(line)[1]), heading: true, line: i + 1}, table{}, false
 			continue
 		}
 		if cells, more := grid.row(lines[i:], marked != ""); cells != nil {
@@ -80,7 +81,7 @@ func entriesOf(text string) (entries []entry) {
 		}
 		e.line = i + 1
 		if bare := strings.TrimSuffix(plain(line), ":"); e.label != "" && e.text == "" || e.label == "" && standsAlone(bare, next) && (above.label == "" || !hasOperator(bare) && above.heading && next != "") {
-			above, open = entry{label: bare, heading: e.label == "" || next == "" || bullet.MatchString(next), line: i + 1}, false
+			above, open = entry{label: bare, heading: e.label == "" || next == "" || bullet().MatchString(next), line: i + 1}, false
 			continue
 		}
 		if e.label == "" && above.label != "" && (marked == "" || !above.heading) {
@@ -93,11 +94,11 @@ func entriesOf(text string) (entries []entry) {
 
 // labelled parts "Term: text" and its kin.
 func labelled(line string) entry {
-	if m := boldLabel.FindStringSubmatch(line); m != nil && !goesOn.MatchString(strings.TrimLeft(m[3], "(")) && !strings.HasPrefix(m[3], ",") {
+	if m := boldLabel().FindStringSubmatch(line); m != nil && !goesOn().MatchString(strings.TrimLeft(m[3], "(")) && !strings.HasPrefix(m[3], ",") {
 		return entry{label: plain(m[1] + " " + m[2]), text: plain(m[3])}
 	}
 	line = plain(line)
-	if m := plainLabel.FindStringSubmatch(line); m != nil && !defining.MatchString(brackets.ReplaceAllString(m[1], "")+" x") {
+	if m := plainLabel().FindStringSubmatch(line); m != nil && !defining().MatchString(brackets().ReplaceAllString(m[1], "")+" x") {
 		if term, _ := termOf(m[1]); term != "" {
 			return entry{label: m[1], text: m[2]}
 		}
@@ -108,7 +109,7 @@ func labelled(line string) entry {
 // standsAlone reports a line that is a term and no more.
 func standsAlone(line, next string) bool {
 	term, _ := termOf(line)
-	return term != "" && !strings.HasSuffix(line, ".") && !defining.MatchString(line+" x") && !opensOn.MatchString(line) && !goesOn.MatchString(next) && statementsIn(line, "") == nil
+	return term != "" && !strings.HasSuffix(line, ".") && !defining().MatchString(line+" x") && !opensOn().MatchString(line) && !goesOn().MatchString(next) && statementsIn(line, "") == nil
 }
 
 func hasOperator(line string) bool {
@@ -120,11 +121,11 @@ func (e *entry) continues(next entry, line string) bool {
 	switch capital := func(text string) bool { return text != "" && text[:1] != strings.ToLower(text[:1]) }; {
 	case len(e.text) > maxEntryBytes || line == "":
 		return false
-	case opensOn.MatchString(e.text[max(0, len(e.text)-16):]) || goesOn.MatchString(line):
+	case opensOn().MatchString(e.text[max(0, len(e.text)-16):]) || goesOn().MatchString(line):
 		return true
 	case next.label != "":
 		return false
-	case defining.MatchString(line) || statementsIn(line, "") != nil:
+	case defining().MatchString(line) || statementsIn(line, "") != nil:
 		return !capital(line) && capital(e.label+e.text) && !strings.HasSuffix(e.text, ".")
 	default:
 		return !standsAlone(line, "") || !capital(line) && !strings.HasSuffix(e.text, ".")
@@ -146,16 +147,16 @@ type table struct {
 // row gives the cells of the first line, if it is a row, and how many more lines a quoted cell takes.
 func (t *table) row(lines []string, listed bool) (cells []string, more int) {
 	line := strings.TrimSpace(lines[0])
-	m := csvRow.FindStringSubmatch(line)
+	m := csvRow().FindStringSubmatch(line)
 	switch {
-	case listed && !strings.Contains(line[len(bullet.FindString(line)):], "\t") || len(line) > maxEntryBytes:
+	case listed && !strings.Contains(line[len(bullet().FindString(line)):], "\t") || len(line) > maxEntryBytes:
 		return nil, 0
 	case strings.Contains(line, "|"):
 		return strings.Split(strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|"), `\|`, "¦"), "|"), 0
 	case strings.Contains(line, "\t") && !strings.Contains(line, ":\t"):
 		t.separator = '\t'
 	case t.term > 0 && t.separator != 0 && strings.ContainsRune(line, t.separator):
-	case m != nil && !defining.MatchString(m[0]):
+	case m != nil && !defining().MatchString(m[0]):
 		t.separator = rune(m[1][0])
 	default:
 		if first, _, _ := strings.Cut(line, ", "); !among(first, termHeads) || !(&table{}).readHeader(strings.Split(line, ",")) {

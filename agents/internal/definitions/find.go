@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // MaxFound is how many definitions, and how many statements, are taken from one document.
@@ -20,7 +22,7 @@ const (
 )
 
 var (
-	defining = regexp.MustCompile(`(?i)^(.+?),? (?:(` + sameWord + `)|(` + defines + `)|is|are):? (.+)$`)
+	defining = lazy.Regexp(`(?i)^(.+?),? (?:(` + sameWord + `)|(` + defines + `)|is|are):? (.+)$`)
 	// These have the term first.
 	openings = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)^(?:by|with|when we say) (.+?),? (?:we|i) mean:? (.+)$`),
@@ -28,20 +30,20 @@ var (
 		regexp.MustCompile(`(?i)^(?:we|i) use (.+?) (?:to mean|for) (.+)$`),
 	}
 	// "An order is big if its freight is over 100."
-	adjective = regexp.MustCompile(`(?i)^((?:an? |the )?\S+(?: \S+)?) (?:is|are|counts? as) (?:considered |called )?(?:an? )?(\S+(?: \S+)?) (?:if|when|whenever) (?:its |their |the |it |they )?(.+)$`)
+	adjective = lazy.Regexp(`(?i)^((?:an? |the )?\S+(?: \S+)?) (?:is|are|counts? as) (?:considered |called )?(?:an? )?(\S+(?: \S+)?) (?:if|when|whenever) (?:its |their |the |it |they )?(.+)$`)
 	// These have it last.
-	called    = regexp.MustCompile(`(?i)^(.+?),? (?:is|are) (?:` + alsoCalled + `|called|known as|referred to as) (.+)$`)
-	weCall    = regexp.MustCompile(`(?i)^(?:we|i) call (.+) (?:"([^"]+)"|an? (\S+(?: \S+){0,2}))$`)
-	aside     = regexp.MustCompile(`(?i)^([^,(]+?)(?:, ` + alsoCalled + ` (.+?)(?:, |$)| \((?:` + alsoCalled + `|or|also) ([^()]+)\) ?)(.*)$`)
-	brackets  = regexp.MustCompile(`\s*\(([^()]*)\)$`)
-	nameIntro = regexp.MustCompile(`(?i)^(?:` + alsoCalled + `|or|also):? `)
-	nameGap   = regexp.MustCompile(`(?i)\s*(?:,\s*or\s|[,;]|\sor\s|\s/\s)\s*`)
-	termIntro = regexp.MustCompile(`(?i)^(?:(?:the (?:term|word)|an?|the|our) )+`)
-	leadIn    = regexp.MustCompile(`(?i)^(?:(?:here|note|also|finally|similarly|likewise|for us|in (?:this|our|these) [\pL ]{1,30}|for (?:the|our) purposes?[\pL ]{0,30})[,:] |note that |and )`)
-	restated  = regexp.MustCompile(`(?i)^(?:(?:this|it|these) )?(?:` + sameWord + `|` + defines + `|(?:defined|calculated|computed) as|short for|same as|is|are|=):? `)
-	fullStop  = regexp.MustCompile(`[.!?]["')]*(?: |$)|; `)
-	shortened = regexp.MustCompile(`(?i)(?:\b(?:e\.g|i\.e|etc|vs|incl|excl|approx|no|nr|a\.k\.a|inc|ltd|st|mr|mrs|dr)|\b\pL\.\pL)$`)
-	limiting  = regexp.MustCompile(`(?i)^(?:(?:it|this|they|these) )?(?:but|except|exclud\w+|only|unless|not|without|does not|do not|plus|minus|less|and|or)\b`)
+	called    = lazy.Regexp(`(?i)^(.+?),? (?:is|are) (?:` + alsoCalled + `|called|known as|referred to as) (.+)$`)
+	weCall    = lazy.Regexp(`(?i)^(?:we|i) call (.+) (?:"([^"]+)"|an? (\S+(?: \S+){0,2}))$`)
+	aside     = lazy.Regexp(`(?i)^([^,(]+?)(?:, ` + alsoCalled + ` (.+?)(?:, |$)| \((?:` + alsoCalled + `|or|also) ([^()]+)\) ?)(.*)$`)
+	brackets  = lazy.Regexp(`\s*\(([^()]*)\)$`)
+	nameIntro = lazy.Regexp(`(?i)^(?:` + alsoCalled + `|or|also):? `)
+	nameGap   = lazy.Regexp(`(?i)\s*(?:,\s*or\s|[,;]|\sor\s|\s/\s)\s*`)
+	termIntro = lazy.Regexp(`(?i)^(?:(?:the (?:term|word)|an?|the|our) )+`)
+	leadIn    = lazy.Regexp(`(?i)^(?:(?:here|note|also|finally|similarly|likewise|for us|in (?:this|our|these) [\pL ]{1,30}|for (?:the|our) purposes?[\pL ]{0,30})[,:] |note that |and )`)
+	restated  = lazy.Regexp(`(?i)^(?:(?:this|it|these) )?(?:` + sameWord + `|` + defines + `|(?:defined|calculated|computed) as|short for|same as|is|are|=):? `)
+	fullStop  = lazy.Regexp(`[.!?]["')]*(?: |$)|; `)
+	shortened = lazy.Regexp(`(?i)(?:\b(?:e\.g|i\.e|etc|vs|incl|excl|approx|no|nr|a\.k\.a|inc|ltd|st|mr|mrs|dr)|\b\pL\.\pL)$`)
+	limiting  = lazy.Regexp(`(?i)^(?:(?:it|this|they|these) )?(?:but|except|exclud\w+|only|unless|not|without|does not|do not|plus|minus|less|and|or)\b`)
 )
 
 // noTerm has the words that show a clause or a remark, and that no term starts with or has.
@@ -60,7 +62,7 @@ func Find(text string) (found []Definition) {
 				label = e.label
 			}
 			if term, names := termOf(label); term != "" && !among(term, "note|example|warning|tip|todo|author|date|source|nb") && (!ok || !e.heading && keyOf(d.Term) != keyOf(term)) {
-				d, ok = Definition{Term: term, Names: names, Words: restated.ReplaceAllString(s.text, ""), Line: e.line, Explicit: !e.heading}, true
+				d, ok = Definition{Term: term, Names: names, Words: restated().ReplaceAllString(s.text, ""), Line: e.line, Explicit: !e.heading}, true
 			}
 			if i == 0 {
 				d.Names = distinct(slices.Concat(d.Names, e.names))
@@ -81,8 +83,8 @@ type sentence struct {
 // sentences keeps one that limits the one before with it, so that no condition is lost.
 func (e *entry) sentences() (all []sentence) {
 	start := 0
-	for _, at := range append(fullStop.FindAllStringIndex(e.text, -1), []int{len(e.text), len(e.text)}) {
-		if rest := e.text[at[1]:]; rest != "" && (shortened.MatchString(e.text[max(start, at[0]-8):at[0]]) || limiting.MatchString(rest) && !leadIn.MatchString(rest)) {
+	for _, at := range append(fullStop().FindAllStringIndex(e.text, -1), []int{len(e.text), len(e.text)}) {
+		if rest := e.text[at[1]:]; rest != "" && (shortened().MatchString(e.text[max(start, at[0]-8):at[0]]) || limiting().MatchString(rest) && !leadIn().MatchString(rest)) {
 			continue
 		}
 		text := ""
@@ -90,7 +92,7 @@ func (e *entry) sentences() (all []sentence) {
 			text = strings.TrimSpace(e.text[start:at[0]] + strings.Trim(e.text[at[0]:at[1]], ".!; "))
 		}
 		if text != "" && !strings.HasSuffix(text, "?") && len(text) <= maxEntryBytes {
-			all = append(all, sentence{leadIn.ReplaceAllString(text, ""), e.lineAt(start)})
+			all = append(all, sentence{leadIn().ReplaceAllString(text, ""), e.lineAt(start)})
 		}
 		start = at[1]
 	}
@@ -102,8 +104,8 @@ func inSentence(text string) (d Definition, ok bool) {
 		term, names := termOf(term)
 		return Definition{Term: term, Names: slices.Concat(names, d.Names), Words: words, Explicit: explicit || len(d.Names) > 0, SameWord: d.SameWord}, term != ""
 	}
-	if m := aside.FindStringSubmatch(text); m != nil && !defining.MatchString(m[1]) {
-		if !defining.MatchString("x "+m[4]) || !restated.MatchString(m[4]) {
+	if m := aside().FindStringSubmatch(text); m != nil && !defining().MatchString(m[1]) {
+		if !defining().MatchString("x "+m[4]) || !restated().MatchString(m[4]) {
 			d.SameWord = true
 			return define(m[2]+m[3], m[1], true)
 		}
@@ -114,19 +116,19 @@ func inSentence(text string) (d Definition, ok bool) {
 			return define(m[1], m[2], true)
 		}
 	}
-	if m := adjective.FindStringSubmatch(text); m != nil {
+	if m := adjective().FindStringSubmatch(text); m != nil {
 		if noun, _ := termOf(m[1]); noun != "" {
 			return define(m[2], m[1]+" where "+m[3], true)
 		}
 	}
-	if m := called.FindStringSubmatch(text); m != nil {
+	if m := called().FindStringSubmatch(text); m != nil {
 		d.SameWord = true
 		return define(m[2], m[1], true)
 	}
-	if m := weCall.FindStringSubmatch(text); m != nil {
+	if m := weCall().FindStringSubmatch(text); m != nil {
 		return define(m[2]+m[3], m[1], true)
 	}
-	m := defining.FindStringSubmatch(text)
+	m := defining().FindStringSubmatch(text)
 	if e := labelled(text); strings.Contains(text, "=") && e.label != "" {
 		return define(e.label, e.text, true)
 	} else if m == nil {
@@ -142,13 +144,13 @@ func termOf(text string) (term string, names []string) {
 		return "", nil
 	}
 	text = strings.TrimSpace(text)
-	if m := brackets.FindStringSubmatch(text); m != nil {
+	if m := brackets().FindStringSubmatch(text); m != nil {
 		// Any other remark, such as "(net)" or "(in $)", is no name.
-		if text = text[:len(text)-len(m[0])]; nameIntro.MatchString(m[1]) || initials(m[1], text) || initials(text, m[1]) {
+		if text = text[:len(text)-len(m[0])]; nameIntro().MatchString(m[1]) || initials(m[1], text) || initials(text, m[1]) {
 			names = namesIn(m[1])
 		}
 	}
-	parts := nameGap.Split(text, -1)
+	parts := nameGap().Split(text, -1)
 	own := namesIn(text)
 	if len(own) != len(parts) {
 		return "", nil
@@ -162,8 +164,8 @@ func initials(short, long string) bool {
 }
 
 func namesIn(text string) (names []string) {
-	for _, name := range nameGap.Split(text, -1) {
-		name = termIntro.ReplaceAllString(nameIntro.ReplaceAllString(name, ""), "")
+	for _, name := range nameGap().Split(text, -1) {
+		name = termIntro().ReplaceAllString(nameIntro().ReplaceAllString(name, ""), "")
 		name = strings.Trim(name, `"' .`)
 		words := strings.Fields(strings.ToLower(name))
 		if len(words) <= maxTermWords && len(name) <= maxTermBytes && strings.ContainsFunc(name, unicode.IsLetter) && !strings.ContainsAny(name, `:="()<>|`) &&

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/moot/moot/agents/internal/interpreter"
 	"github.com/moot/moot/agents/internal/interpreter/english"
+	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -59,7 +59,7 @@ func (s *scope) fold(e expression, keys []string) expression {
 	return e
 }
 
-var ofManyRows = regexp.MustCompile(`(?i)^(number|count|share|percentage|percent|proportion|fraction|total|sum|average|mean|median|highest|lowest|maximum|minimum)\b`)
+var ofManyRows = lazy.Regexp(`(?i)^(number|count|share|percentage|percent|proportion|fraction|total|sum|average|mean|median|highest|lowest|maximum|minimum)\b`)
 
 // phrase reads words without arithmetic: a loose name, or such as "number of orders to France".
 func (s *scope) phrase(words string) (operand, *Problem) {
@@ -78,7 +78,7 @@ func (s *scope) phrase(words string) (operand, *Problem) {
 	}
 	o := s.operand(plan.Select[len(plan.Select)-1].Value)
 	switch o.notes = notes; {
-	case len(plan.Select) != 1, plan.Where != nil && !o.ofGroup, o.ofGroup && o.value.Op != contracts.OpConcept && !ofManyRows.MatchString(words):
+	case len(plan.Select) != 1, plan.Where != nil && !o.ofGroup, o.ofGroup && o.value.Op != contracts.OpConcept && !ofManyRows().MatchString(words):
 		return o, senseless(words)
 	case plan.Where != nil:
 		o.value = rewrite(o.value, func(e *expression) {
@@ -116,16 +116,16 @@ func only(e, condition expression) expression {
 	})
 }
 
-var anyRow = regexp.MustCompile(`(?i)^(?:(?:an?|any|all|every|each|the)\s+)*(?:(?:one|ones|those|anything|everything|something)\b\s*)?`)
+var anyRow = lazy.Regexp(`(?i)^(?:(?:an?|any|all|every|each|the)\s+)*(?:(?:one|ones|those|anything|everything|something)\b\s*)?`)
 
 // condition reads words as the rows that they pick.
 func (r *reader) condition(s span) (operand, *Problem) {
 	words, inner, formulas := r.nameFormulas(s)
-	words = anyRow.ReplaceAllString(words, "")
+	words = anyRow().ReplaceAllString(words, "")
 	var first *Problem
 	for _, opening := range []string{"how many ", "how many rows ", "how many rows where "} {
 		plan, notes, problem := inner.ask(opening, words)
-		if problem == nil && plan.Where != nil && len(plan.Select) == 1 && countsRows(plan.Select[0].Value) && (saysPresence.MatchString(words) || !testsPresence(*plan.Where)) {
+		if problem == nil && plan.Where != nil && len(plan.Select) == 1 && countsRows(plan.Select[0].Value) && (saysPresence().MatchString(words) || !testsPresence(*plan.Where)) {
 			value := rewrite(*plan.Where, func(e *expression) {
 				if formula, is := formulas[e.Value]; is && e.Op == contracts.OpConcept {
 					*e = formula
@@ -140,7 +140,7 @@ func (r *reader) condition(s span) (operand, *Problem) {
 	return operand{}, cmp.Or(first, senseless(r.words(s)))
 }
 
-var saysPresence = regexp.MustCompile(`(?i)\b(with|without|has|have|having|had|no|not|any|is|are|0|zero|positive|known)\b`)
+var saysPresence = lazy.Regexp(`(?i)\b(with|without|has|have|having|had|no|not|any|is|are|0|zero|positive|known)\b`)
 
 // testsPresence finds what a question makes of a value that it only mentions. "Revenue in the North" picks no rows.
 func testsPresence(e expression) (found bool) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/agents/internal/interpreter/english"
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // Statement is what a document says about how a column is read. It has one of
@@ -31,15 +32,15 @@ const (
 )
 
 var (
-	inUnit   = regexp.MustCompile(`(?i)^(?:(.+?) (?:is|are) )?(?:(?:always |all )?(?:measured|given|recorded|stated|expressed|reported|stored) )?in (\S+(?: \S+)?)$`)
-	hasUnit  = regexp.MustCompile(`(?i)^(?:the )?unit (?:of|for) (.+?) is (\S+)$`)
-	endsUnit = regexp.MustCompile(`(?i)^[\pL' ]+?,? \(?(?:measured )?in ([^\s()]+)\)?$`)
-	means    = regexp.MustCompile(`(?i)^` + subject + `(?:(?:a|the) value (?:of )?)?` + markers + `(?: in (.+?))? (?:means?|stands? for|indicates?|marks?|denotes?|=) ` + missing + `(?: (?:in|for) (.+))?$`)
-	codedAs  = regexp.MustCompile(`(?i)^` + subject + missing + `(?: (?:in|for|of) (.+?))? (?:is|are) (?:coded|written|marked|recorded|shown|stored|entered) (?:as|with) ` + markers + `$`)
-	refers   = regexp.MustCompile(`(?i)^(?:(.+?) )??(refers? to|references?|(?:links?|points?|joins?) (?:to|with)|(?:is )?(?:a |the )?foreign key (?:to|into|of)|->|→) (.+)$`)
-	inTable  = regexp.MustCompile(`(?i)\pL\.\pL|\btable\b|\b(?:id|key|code) (?:of|in) `)
-	ordered  = regexp.MustCompile(`(?i)^(?:(.+?) (?:is|are) )?(?:(?:written|given|formatted) )?(?:as |in )?(?:the format )?(day first|month first|dd?[-/.]mm?[-/.]yy(?:yy)?|mm?[-/.]dd?[-/.]yy(?:yy)?)(?: format)?$`)
-	markerAt = regexp.MustCompile(marker)
+	inUnit   = lazy.Regexp(`(?i)^(?:(.+?) (?:is|are) )?(?:(?:always |all )?(?:measured|given|recorded|stated|expressed|reported|stored) )?in (\S+(?: \S+)?)$`)
+	hasUnit  = lazy.Regexp(`(?i)^(?:the )?unit (?:of|for) (.+?) is (\S+)$`)
+	endsUnit = lazy.Regexp(`(?i)^[\pL' ]+?,? \(?(?:measured )?in ([^\s()]+)\)?$`)
+	means    = lazy.Regexp(`(?i)^` + subject + `(?:(?:a|the) value (?:of )?)?` + markers + `(?: in (.+?))? (?:means?|stands? for|indicates?|marks?|denotes?|=) ` + missing + `(?: (?:in|for) (.+))?$`)
+	codedAs  = lazy.Regexp(`(?i)^` + subject + missing + `(?: (?:in|for|of) (.+?))? (?:is|are) (?:coded|written|marked|recorded|shown|stored|entered) (?:as|with) ` + markers + `$`)
+	refers   = lazy.Regexp(`(?i)^(?:(.+?) )??(refers? to|references?|(?:links?|points?|joins?) (?:to|with)|(?:is )?(?:a |the )?foreign key (?:to|into|of)|->|→) (.+)$`)
+	inTable  = lazy.Regexp(`(?i)\pL\.\pL|\btable\b|\b(?:id|key|code) (?:of|in) `)
+	ordered  = lazy.Regexp(`(?i)^(?:(.+?) (?:is|are) )?(?:(?:written|given|formatted) )?(?:as |in )?(?:the format )?(day first|month first|dd?[-/.]mm?[-/.]yy(?:yy)?|mm?[-/.]dd?[-/.]yy(?:yy)?)(?: format)?$`)
+	markerAt = lazy.Regexp(marker)
 )
 
 // Statements gives what a document says about units, empty cells, dates and joins.
@@ -48,11 +49,11 @@ func Statements(text string) (found []Statement) {
 		label := e.label
 		for _, s := range e.sentences() {
 			stated := statementsIn(s.text, label)
-			if m := endsUnit.FindStringSubmatch(s.text); stated == nil && m != nil && !e.heading && label != "" && isUnit(m[1]) {
+			if m := endsUnit().FindStringSubmatch(s.text); stated == nil && m != nil && !e.heading && label != "" && isUnit(m[1]) {
 				stated = []Statement{{Subject: label, Unit: m[1]}}
 			}
 			for _, statement := range stated {
-				if statement.Line, statement.Titled = s.line, e.heading && statement.Subject == termIntro.ReplaceAllString(label, ""); len(found) < MaxFound {
+				if statement.Line, statement.Titled = s.line, e.heading && statement.Subject == termIntro().ReplaceAllString(label, ""); len(found) < MaxFound {
 					found = append(found, statement)
 				}
 			}
@@ -77,33 +78,33 @@ func statementsIn(text, label string) []Statement {
 			words = label
 		}
 		for _, part := range strings.Split(strings.ReplaceAll(words, " and ", ", "), ", ") {
-			s.Subject = strings.Trim(termIntro.ReplaceAllString(part, ""), `"' ,`)
+			s.Subject = strings.Trim(termIntro().ReplaceAllString(part, ""), `"' ,`)
 			all = append(all, s)
 		}
 		return all
 	}
-	if m := means.FindStringSubmatch(text); m != nil {
+	if m := means().FindStringSubmatch(text); m != nil {
 		return about(Statement{Empty: markersIn(m[2])}, m[1], m[3], m[4])
 	}
-	if m := codedAs.FindStringSubmatch(text); m != nil {
+	if m := codedAs().FindStringSubmatch(text); m != nil {
 		return about(Statement{Empty: markersIn(m[3])}, m[1], m[2])
 	}
-	if m := ordered.FindStringSubmatch(text); m != nil {
+	if m := ordered().FindStringSubmatch(text); m != nil {
 		return about(Statement{DateOrder: map[byte]string{'d': "dmy", 'm': "mdy"}[m[2][0]|0x20]}, m[1])
 	}
-	for _, pattern := range []*regexp.Regexp{inUnit, hasUnit} {
+	for _, pattern := range []*regexp.Regexp{inUnit(), hasUnit()} {
 		if m := pattern.FindStringSubmatch(text); m != nil && m[1]+label != "" && isUnit(m[2]) {
 			return about(Statement{Unit: m[2]}, m[1])
 		}
 	}
-	if m := refers.FindStringSubmatch(text); m != nil && m[1]+label != "" && (inTable.MatchString(m[1]+" "+m[3]) || !among(m[2], "refers to")) {
-		return about(Statement{Refers: strings.Trim(termIntro.ReplaceAllString(m[3], ""), `"'`)}, m[1])
+	if m := refers().FindStringSubmatch(text); m != nil && m[1]+label != "" && (inTable().MatchString(m[1]+" "+m[3]) || !among(m[2], "refers to")) {
+		return about(Statement{Refers: strings.Trim(termIntro().ReplaceAllString(m[3], ""), `"'`)}, m[1])
 	}
 	return nil
 }
 
 func markersIn(list string) (texts []string) {
-	for _, text := range markerAt.FindAllString(list, -1) {
+	for _, text := range markerAt().FindAllString(list, -1) {
 		if text != "or" && text != "and" {
 			texts = append(texts, strings.Trim(text, `"'`))
 		}

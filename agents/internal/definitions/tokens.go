@@ -1,9 +1,10 @@
 package definitions
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // token is a word, a number, a sign, or a whole name of a column or a concept.
@@ -14,12 +15,12 @@ type token struct {
 }
 
 var (
-	tokenPattern = regexp.MustCompile(`\d{1,3}(?:,\d{3})+(?:\.\d+)?\b|\d*\.\d+[\pL]*|[\pL\pM\pN_]+(?:['.][\pL_][\pL\pM\pN_]*)*|[<>!]=|\S`)
+	tokenPattern = lazy.Regexp(`\d{1,3}(?:,\d{3})+(?:\.\d+)?\b|\d*\.\d+[\pL]*|[\pL\pM\pN_]+(?:['.][\pL_][\pL\pM\pN_]*)*|[<>!]=|\S`)
 	plainSigns   = strings.NewReplacer("×", "*", "·", "*", "÷", "/", "−", "-", "–", "-", "’", "'", "“", `"`, "”", `"`, "`", "", "[", "(", "]", ")", "\u00a0", " ")
 )
 
 func tokensOf(text string) (tokens []token) {
-	for _, at := range tokenPattern.FindAllStringIndex(text, -1) {
+	for _, at := range tokenPattern().FindAllStringIndex(text, -1) {
 		if word := strings.ToLower(text[at[0]:at[1]]); word != `"` {
 			tokens = append(tokens, token{word: word, from: at[0], to: at[1]})
 		}

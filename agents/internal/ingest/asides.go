@@ -2,12 +2,13 @@ package ingest
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
-var footnote = regexp.MustCompile(`(?i)^([*†‡©¹²]|#+ |\[\d\] |\(?\d+ (rows?|records?)\b|(data )?(sources?|notes?|quelle|stand|legend|footnotes?) ?\d?:|` +
+var footnote = lazy.Regexp(`(?i)^([*†‡©¹²]|#+ |\[\d\] |\(?\d+ (rows?|records?)\b|(data )?(sources?|notes?|quelle|stand|legend|footnotes?) ?\d?:|` +
 	`(generated|exported|printed|created|downloaded|last updated|copyright|confidential|end of|page \d|report (generated|run))\b)`)
 
 // findAsides gives the lines under the header that are no data: the header again, rules, comments and footnotes.
@@ -59,7 +60,7 @@ func (r *reading) footnotesFrom(body int) int {
 		if len(values) == 0 {
 			continue
 		}
-		marked, apart := footnote.MatchString(values[0]), r.gaps[r.lines[row]] && !r.gaps[r.lines[row-1]]
+		marked, apart := footnote().MatchString(values[0]), r.gaps[r.lines[row]] && !r.gaps[r.lines[row-1]]
 		worded := !slices.ContainsFunc(values, func(cell string) bool { return kindOf(cell) == amount })
 		if len(values) > 1 && (len(values) >= r.live && !strings.Contains(values[0], ": ") && !strings.HasSuffix(values[0], ":") || !marked || !worded) {
 			break

@@ -3,12 +3,13 @@ package ingest
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // cellFormat is what a number format says of a value's meaning. Its rounding is ignored.
@@ -20,9 +21,9 @@ type cellFormat struct {
 }
 
 var (
-	formatExtras   = regexp.MustCompile(`"[^"]*"|\\.|[_*].|\[[^\]]*\]`)
-	formatCurrency = regexp.MustCompile(`\[\$([^\]-]+)`)
-	formatElapsed  = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
+	formatExtras   = lazy.Regexp(`"[^"]*"|\\.|[_*].|\[[^\]]*\]`)
+	formatCurrency = lazy.Regexp(`\[\$([^\]-]+)`)
+	formatElapsed  = lazy.Regexp(`(?i)\[(h+|m+|s+)\]`)
 )
 
 func (b *workbook) format(id int) cellFormat {
@@ -50,17 +51,17 @@ func (b *workbook) format(id int) cellFormat {
 
 func parseFormat(code string) (f cellFormat) {
 	code, _, _ = strings.Cut(code, ";")
-	bare := strings.ReplaceAll(strings.ToLower(formatExtras.ReplaceAllString(code, "")), "general", "")
-	f.clock = strings.ContainsAny(bare, "hs") || formatElapsed.MatchString(code)
+	bare := strings.ReplaceAll(strings.ToLower(formatExtras().ReplaceAllString(code, "")), "general", "")
+	f.clock = strings.ContainsAny(bare, "hs") || formatElapsed().MatchString(code)
 	f.date = strings.ContainsAny(bare, "yd") || !f.clock && strings.Contains(bare, "m")
 	f.percent = strings.Contains(bare, "%")
 	if len(bare) > 1 && len(bare) < maxNumeral && strings.Trim(bare, "0") == "" {
 		f.digits = len(bare)
 	}
-	literal := strings.Trim(formatExtras.ReplaceAllStringFunc(code, func(extra string) string {
+	literal := strings.Trim(formatExtras().ReplaceAllStringFunc(code, func(extra string) string {
 		return either(extra[0] == '"' || extra[0] == '\\', strings.Trim(extra, `"\`), "")
 	}), "#0?,.()-+ \u00a0")
-	if found := formatCurrency.FindStringSubmatch(code); found != nil {
+	if found := formatCurrency().FindStringSubmatch(code); found != nil {
 		literal = found[1]
 	}
 	// A comma after the last digit shows thousands, so the "m" of 0.0,,"m" is no unit.

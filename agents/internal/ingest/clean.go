@@ -2,20 +2,21 @@ package ingest
 
 import (
 	"html"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
-var entity = regexp.MustCompile(`&(amp;)*(#\d{1,7}|#[xX][[:xdigit:]]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,9});`)
+var entity = lazy.Regexp(`&(amp;)*(#\d{1,7}|#[xX][[:xdigit:]]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,9});`)
 
 // cleanText undoes what exports do to text. An entity needs its semicolon, or an address with &copy=1 would change.
 func cleanText(text string) (clean string, entities bool) {
 	clean = text
 	if strings.IndexByte(text, '&') >= 0 {
-		clean = entity.ReplaceAllStringFunc(text, func(written string) string {
-			name := entity.FindStringSubmatch(written)[2]
+		clean = entity().ReplaceAllStringFunc(text, func(written string) string {
+			name := entity().FindStringSubmatch(written)[2]
 			if plain := html.UnescapeString("&" + name + ";"); !strings.HasSuffix(plain, ";") {
 				return plain
 			}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/agents/internal/sheet"
 )
 
@@ -17,8 +17,8 @@ const defaultFirstYear = 1950
 var (
 	orders     = [3]string{DayFirst, MonthFirst, YearFirst}
 	orderNames = map[string]string{DayFirst: "day", MonthFirst: "month", YearFirst: "year"}
-	timeHeader = regexp.MustCompile(`(?i)(^|[ _])(date|datum|fecha|timestamp|created|updated|joined)($|[ _])|[a-z]_at$|(?-i:[a-z]Date$)`)
-	dateHeader = regexp.MustCompile(`(?i)date|datum|fecha|(^|[ _])(day|dt|dob|born|created|updated)($|[ _])`)
+	timeHeader = lazy.Regexp(`(?i)(^|[ _])(date|datum|fecha|timestamp|created|updated|joined)($|[ _])|[a-z]_at$|(?-i:[a-z]Date$)`)
+	dateHeader = lazy.Regexp(`(?i)date|datum|fecha|(^|[ _])(day|dt|dob|born|created|updated)($|[ _])`)
 )
 
 // dateSurvey counts the rows of a column by how they are written as dates.
@@ -193,7 +193,7 @@ func countedTime(text string) (int64, bool) {
 // mayCountTime reports a column of numbers that its name and its values show to be likely dates.
 func (t *typing) mayCountTime() bool {
 	const from, to = -631152000, 2524608000 // 1950 to 2050
-	return timeHeader.MatchString(t.name) && !slices.ContainsFunc(t.texts, func(text string) bool {
+	return timeHeader().MatchString(t.name) && !slices.ContainsFunc(t.texts, func(text string) bool {
 		at, counted := countedTime(text)
 		return text != "" && !isBlankWord(text) && (!counted || at < from || at > to)
 	})

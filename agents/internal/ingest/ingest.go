@@ -134,7 +134,7 @@ func detectFormat(file *io.SectionReader, how Options) (Format, error) {
 	case how.Format != "" || how.Separator != "":
 		return CSV, nil
 	}
-	if start, _ := io.ReadAll(text); jsonStart.Match(start) {
+	if start, _ := io.ReadAll(text); jsonStart().Match(start) {
 		return JSONLines, nil
 	}
 	return CSV, nil

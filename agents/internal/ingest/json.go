@@ -6,15 +6,15 @@ import (
 	"context"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/internal/tabular"
 )
 
-var jsonStart = regexp.MustCompile(`^\x{feff}?\s*((//|#|\x60{3}).*\s+)*(\{\s*("|\})|\[\s*(\{|\]\s*$|\[\s*["\d]|"[^"]*"\s*[,\]]|[\d.]+\s*,[^\n]*\]\s*(\n|$)))`)
+var jsonStart = lazy.Regexp(`^\x{feff}?\s*((//|#|\x60{3}).*\s+)*(\{\s*("|\})|\[\s*(\{|\]\s*$|\[\s*["\d]|"[^"]*"\s*[,\]]|[\d.]+\s*,[^\n]*\]\s*(\n|$)))`)
 
 const maxDepth = 16
 

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/agents/internal/sheet"
 )
 
@@ -67,13 +67,13 @@ func (s *numberSurvey) add(n *numeral, rows int, native bool) {
 }
 
 var (
-	phoneHeader = regexp.MustCompile(`(?i)(phone|\btel|telefon|fax|mobile|isbn|\bean|\bupc|gtin|barcode|iban|\bssn)[ _.-]*(number|num|no|nr|#)?[ _.]*\d*$`)
-	postHeader  = regexp.MustCompile(`(?i)(zip|zip[ _-]?code|post(al)?[ _-]?code|\bplz)$`)
+	phoneHeader = lazy.Regexp(`(?i)(phone|\btel|telefon|fax|mobile|isbn|\bean|\bupc|gtin|barcode|iban|\bssn)[ _.-]*(number|num|no|nr|#)?[ _.]*\d*$`)
+	postHeader  = lazy.Regexp(`(?i)(zip|zip[ _-]?code|post(al)?[ _-]?code|\bplz)$`)
 )
 
 // areCodes reports that the column's digits are names, and no amounts.
 func (s *numberSurvey) areCodes(name string) bool {
-	return s.codes > s.fractions || s.fractions == 0 && (s.shortest >= 7 && phoneHeader.MatchString(name) || s.shortest >= 3 && postHeader.MatchString(name))
+	return s.codes > s.fractions || s.fractions == 0 && (s.shortest >= 7 && phoneHeader().MatchString(name) || s.shortest >= 3 && postHeader().MatchString(name))
 }
 
 // decimalMark decides from the column, then from the other columns, then from the separator.

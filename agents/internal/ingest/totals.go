@@ -1,9 +1,10 @@
 package ingest
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // claim is how plainly a cell says that its row sums up others.
@@ -20,10 +21,10 @@ const (
 const totalWords = `(totals?|totale|totaal|totalt|totaux|totales|sum|summe|suma|soma|somme|gesamt|insgesamt|razem|итого|всего|合計|合计|总计)`
 
 var (
-	certainLabel = regexp.MustCompile(`(?i)^(grand[ -]?totals?|sub[ -]?totals?|sous-total|total général|total general|gesamtsumme|gesamtergebnis|zwischensumme|` + totalWords + `( .*)?:):?$`)
-	totalLabel   = regexp.MustCompile(`(?i)^` + totalWords + `( \(.*\))?$`)
-	hintLabel    = regexp.MustCompile(`(?i)^((grand |sub-?)?` + totalWords + `[ :,(].*|.*[ (](sub-?)?` + totalWords + `[):]?|all( .*)?|overall|world|combined|career)$`)
-	meanLabel    = regexp.MustCompile(`(?i)^(average|avg\.?|mean|durchschnitt|mittelwert|moyenne):?$`)
+	certainLabel = lazy.Regexp(`(?i)^(grand[ -]?totals?|sub[ -]?totals?|sous-total|total général|total general|gesamtsumme|gesamtergebnis|zwischensumme|` + totalWords + `( .*)?:):?$`)
+	totalLabel   = lazy.Regexp(`(?i)^` + totalWords + `( \(.*\))?$`)
+	hintLabel    = lazy.Regexp(`(?i)^((grand |sub-?)?` + totalWords + `[ :,(].*|.*[ (](sub-?)?` + totalWords + `[):]?|all( .*)?|overall|world|combined|career)$`)
+	meanLabel    = lazy.Regexp(`(?i)^(average|avg\.?|mean|durchschnitt|mittelwert|moyenne):?$`)
 	labelStarts  = setOf(`tot sum som ges ins raz gra sub sou zwi all ove wor com car ave avg mea dur mit moy`)
 )
 
@@ -37,13 +38,13 @@ func claimOf(text string) claim {
 		return noClaim
 	}
 	switch {
-	case certainLabel.MatchString(text):
+	case certainLabel().MatchString(text):
 		return certain
-	case totalLabel.MatchString(text):
+	case totalLabel().MatchString(text):
 		return totalWord
-	case hintLabel.MatchString(text):
+	case hintLabel().MatchString(text):
 		return hint
-	case meanLabel.MatchString(text):
+	case meanLabel().MatchString(text):
 		return meanWord
 	}
 	return noClaim

@@ -57,7 +57,7 @@ func (r *reading) typed(ctx context.Context) draft {
 }
 
 func (t *typing) survey() {
-	compact := t.given.Type == contracts.ColumnDate || dateHeader.MatchString(t.name) // 20240131 is otherwise a number
+	compact := t.given.Type == contracts.ColumnDate || dateHeader().MatchString(t.name) // 20240131 is otherwise a number
 	for code, text := range t.texts {
 		if text == "" || slices.Contains(t.given.Empty, text) {
 			continue

@@ -5,12 +5,13 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 const maxCellBytes = 1 << 20
@@ -56,7 +57,7 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-var escaped = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
+var escaped = lazy.Regexp(`_x[[:xdigit:]]{4}_`)
 
 // readValue reads to the end of a cell or a shared string. It joins runs of rich text, and leaves out phonetic guides.
 func readValue(in *xml.Decoder) (text string, formula bool, err error) {
@@ -81,7 +82,7 @@ func readValue(in *xml.Decoder) (text string, formula bool, err error) {
 		}
 	}
 	if text = string(value); strings.Contains(text, "_x") {
-		text = escaped.ReplaceAllStringFunc(text, func(code string) string {
+		text = escaped().ReplaceAllStringFunc(text, func(code string) string {
 			r, _ := strconv.ParseUint(code[2:6], 16, 16) // the pattern has checked it
 			return string(rune(r))
 		})
@@ -201,7 +202,7 @@ func (g *grid) fillMerged(body int, names []string) (cells int) {
 		}
 		c := g.columns[m.left]
 		code := c.codes[row]
-		if text := c.texts[code]; text == "" || kindOf(text) == amount && (m.left >= len(names) || !labelHeader.MatchString(names[m.left])) {
+		if text := c.texts[code]; text == "" || kindOf(text) == amount && (m.left >= len(names) || !labelHeader().MatchString(names[m.left])) {
 			continue
 		}
 		for row++; row < len(g.lines) && g.lines[row] <= m.bottom && cells < room; row++ {
@@ -212,4 +213,4 @@ func (g *grid) fillMerged(body int, names []string) (cells int) {
 	return cells
 }
 
-var labelHeader = regexp.MustCompile(`(?i)(^|[ _])(year|quarter|month|week|id|no\.?|code)$`)
+var labelHeader = lazy.Regexp(`(?i)(^|[ _])(year|quarter|month|week|id|no\.?|code)$`)

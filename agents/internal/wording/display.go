@@ -1,7 +1,6 @@
 package wording
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/moot/moot/agents/internal/calculator"
+	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/contracts"
 )
 
@@ -27,12 +27,12 @@ func clean(text string) string {
 	return text
 }
 
-var hump = regexp.MustCompile(`\p{Ll}{2}\p{Lu}\p{Ll}?`)
+var hump = lazy.Regexp(`\p{Ll}{2}\p{Lu}\p{Ll}?`)
 
 // readable turns unit_price and unitPrice into "unit price".
 func readable(name string) string {
 	if !strings.Contains(name, " ") {
-		name = hump.ReplaceAllStringFunc(name, func(s string) string {
+		name = hump().ReplaceAllStringFunc(name, func(s string) string {
 			i := strings.IndexFunc(s, unicode.IsUpper)
 			return s[:i] + " " + either(utf8.RuneCountInString(s) == 4, strings.ToLower(s[i:]), s[i:])
 		})
@@ -131,7 +131,7 @@ func separated(whole string) string {
 	return whole
 }
 
-var simpleNoun = regexp.MustCompile(`^[A-Za-z' ]*[a-z]{2}$`)
+var simpleNoun = lazy.Regexp(`^[A-Za-z' ]*[a-z]{2}$`)
 
 // plural gives such as "cities", and for a phrase that is no simple noun, "values of" it.
 func plural(noun string) string {
@@ -139,7 +139,7 @@ func plural(noun string) string {
 		return head + "s of " + rest
 	}
 	switch {
-	case !simpleNoun.MatchString(noun) || strings.Count(noun, " ") > 2 || strings.Contains(noun, " of ") || strings.HasSuffix(noun, "ed"):
+	case !simpleNoun().MatchString(noun) || strings.Count(noun, " ") > 2 || strings.Contains(noun, " of ") || strings.HasSuffix(noun, "ed"):
 		return "values of " + noun
 	case strings.HasSuffix(noun, "y") && !strings.ContainsAny(noun[len(noun)-2:], "aeiou"):
 		return strings.TrimSuffix(noun, "y") + "ies"

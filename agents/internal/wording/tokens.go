@@ -2,10 +2,11 @@ package wording
 
 import (
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // token is a word, a numeral or a mark.
@@ -15,7 +16,7 @@ type token struct {
 }
 
 var (
-	tokenPattern = regexp.MustCompile(`\d+(?:,\d{3}\b)*(?:\.\d+)?(?:e[-+]\d{1,5}\b)?|\B\.\d+|\pL[\pL\pM]*|\S`)
+	tokenPattern = lazy.Regexp(`\d+(?:,\d{3}\b)*(?:\.\d+)?(?:e[-+]\d{1,5}\b)?|\B\.\d+|\pL[\pL\pM]*|\S`)
 	plainMarks   = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`, "−", "-", "–", "-", "‐", "-", "‑", "-", "\u00a0", " ", "\u202f", " ")
 )
 
@@ -24,7 +25,7 @@ type tokens []token
 func tokenize(text string) (all tokens) {
 	text = plainMarks.Replace(text)
 	end := -1
-	for _, span := range tokenPattern.FindAllStringIndex(text, -1) {
+	for _, span := range tokenPattern().FindAllStringIndex(text, -1) {
 		word := text[span[0]:span[1]]
 		all, end = append(all, token{word, strings.ToLower(word), span[0] == end}), span[1]
 	}

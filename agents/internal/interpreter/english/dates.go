@@ -2,10 +2,11 @@ package english
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // Date is a stretch of the calendar. Parts that were not given are zero.
@@ -29,11 +30,11 @@ func (d Date) Bounds() (from, until time.Time) {
 }
 
 var (
-	isoPattern     = regexp.MustCompile(`^(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?$`)
-	slashedPattern = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$`)
-	yearsPattern   = regexp.MustCompile(`^([12]\d{3})-([12]\d{3})$`)
-	decadePattern  = regexp.MustCompile(`^([12]\d)?(\d0)s$`)
-	partPattern    = regexp.MustCompile(`^([qh])([1-4])$`)
+	isoPattern     = lazy.Regexp(`^(\d{4})[-/](\d\d?)(?:[-/](\d\d?))?$`)
+	slashedPattern = lazy.Regexp(`^(\d\d?)[-/.](\d\d?)[-/.](\d{4})$`)
+	yearsPattern   = lazy.Regexp(`^([12]\d{3})-([12]\d{3})$`)
+	decadePattern  = lazy.Regexp(`^([12]\d)?(\d0)s$`)
+	partPattern    = lazy.Regexp(`^([qh])([1-4])$`)
 	decades        = pairs("fifties:50s sixties:60s seventies:70s eighties:80s nineties:90s")
 	weekdays       = strings.Fields("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
 )
@@ -68,18 +69,18 @@ func readDigitDate(word string) Date {
 	if decade, ok := decades[word]; ok {
 		word = decade
 	}
-	if m := isoPattern.FindStringSubmatch(word); m != nil && whole(m[2]) > 0 {
+	if m := isoPattern().FindStringSubmatch(word); m != nil && whole(m[2]) > 0 {
 		return Date{Year: whole(m[1]), Month: whole(m[2]), Day: whole(m[3])}
 	}
-	if m := slashedPattern.FindStringSubmatch(word); m != nil {
+	if m := slashedPattern().FindStringSubmatch(word); m != nil {
 		if a, b := whole(m[1]), whole(m[2]); min(a, b) > 0 && (a == b || max(a, b) > 12) {
 			return Date{Year: whole(m[3]), Month: min(a, b), Day: max(a, b)}
 		}
 	}
-	if m := yearsPattern.FindStringSubmatch(word); m != nil && m[2] > m[1] {
+	if m := yearsPattern().FindStringSubmatch(word); m != nil && m[2] > m[1] {
 		return Date{Year: whole(m[1]), Years: whole(m[2]) - whole(m[1]) + 1}
 	}
-	if m := decadePattern.FindStringSubmatch(word); m != nil && (m[1] != "" || whole(m[2]) >= 30) {
+	if m := decadePattern().FindStringSubmatch(word); m != nil && (m[1] != "" || whole(m[2]) >= 30) {
 		return Date{Year: whole(cmp.Or(m[1], "19") + m[2]), Years: 10}
 	}
 	return Date{}
@@ -102,7 +103,7 @@ func readSpelledDate(tokens []Token) (Date, int) {
 	n := 1
 	number, _ := ReadNumber(tokens)
 	place, _ := number.Int()
-	switch m := partPattern.FindStringSubmatch(first); {
+	switch m := partPattern().FindStringSubmatch(first); {
 	case m != nil:
 		d = partOfYear(m[1], whole(m[2]))
 	case number.Ordinal && Among(second, "quarter half") && place >= 1 && place <= 4:
@@ -118,7 +119,7 @@ func readSpelledDate(tokens []Token) (Date, int) {
 		d, n = Date{Day: day(first), Month: month(second)}, 2
 	case day(first) != 0 && second == "of" && month(wordAt(tokens, 2)) != 0:
 		d, n = Date{Day: day(first), Month: month(wordAt(tokens, 2))}, 3
-	case number.Year() && partPattern.MatchString(second):
+	case number.Year() && partPattern().MatchString(second):
 		d = partOfYear(second[:1], whole(second[1:]))
 		d.Year = place
 		return d, 2

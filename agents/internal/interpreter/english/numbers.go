@@ -1,12 +1,13 @@
 package english
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/moot/moot/agents/internal/lazy"
 )
 
 // Number is a number in a question.
@@ -33,8 +34,8 @@ func (n Number) Year() bool {
 }
 
 var (
-	numberPattern  = regexp.MustCompile(`^(-?(?:\d[\d,]{0,30}(?:\.\d{1,20})?|\.\d{1,20}))([a-z]*)$`)
-	ordinalPattern = regexp.MustCompile(`^0*(\d{1,9})(?:st|nd|rd|th)$`)
+	numberPattern  = lazy.Regexp(`^(-?(?:\d[\d,]{0,30}(?:\.\d{1,20})?|\.\d{1,20}))([a-z]*)$`)
+	ordinalPattern = lazy.Regexp(`^0*(\d{1,9})(?:st|nd|rd|th)$`)
 	cardinals      = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
 	tens           = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
 	ordinals       = strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")
@@ -54,13 +55,13 @@ func ReadNumber(tokens []Token) (Number, int) {
 	}
 	word := wordAt(tokens, i)
 	i++
-	if m := ordinalPattern.FindStringSubmatch(word); m != nil {
+	if m := ordinalPattern().FindStringSubmatch(word); m != nil {
 		return Number{Value: m[1], Ordinal: true}, i
 	}
 	if place := slices.Index(ordinals, word); place >= 0 {
 		return Number{Value: strconv.Itoa(place + 1), Ordinal: true}, i
 	}
-	switch m := numberPattern.FindStringSubmatch(word); {
+	switch m := numberPattern().FindStringSubmatch(word); {
 	case m != nil:
 		n.Value, n.Bare = Scale(strings.ReplaceAll(m[1], ",", ""), "1", "1"), i == 1 && m[2] == "" && !strings.ContainsAny(m[1], ",.-")
 		if factor := scales[m[2]]; factor != "" && (m[2] != "mm" || n.Unit != "") {

@@ -15,7 +15,7 @@ func Stem(word string) string {
 		return ""
 	}
 	if digit(rune(word[0])) {
-		if m := ordinalPattern.FindStringSubmatch(word); m != nil {
+		if m := ordinalPattern().FindStringSubmatch(word); m != nil {
 			return m[1]
 		}
 		return word
