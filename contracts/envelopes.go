@@ -73,6 +73,15 @@ type Authorization struct {
 	AllowedTypes []string `json:"allowed_types" help:"The data types that the requester is limited to; empty for all."`
 }
 
+// FailedAttempt is an attempt whose lease expired, or that failed and was tried again.
+type FailedAttempt struct {
+	Attempt int       `json:"attempt" help:"Its number, from 1."`
+	Holder  string    `json:"holder" help:"The account that held the task."`
+	Worker  string    `json:"worker,omitzero" help:"Its label for its process."`
+	Reason  string    `json:"reason" help:"The first 200 characters of why it ended."`
+	EndedAt time.Time `json:"ended_at" help:"When."`
+}
+
 // Task is a request, what became of it, and in the end its result.
 type Task struct {
 	Request        Request          `json:"request" help:"What was asked."`
@@ -91,6 +100,7 @@ type Task struct {
 	Answers        []Answer         `json:"answers,omitzero" help:"The choices that were answered, oldest first."`
 	Result         *Result          `json:"result,omitzero" help:"The result, once it is done; while it is waiting, the question."`
 	LastFailure    string           `json:"last_failure,omitzero" help:"Why the last attempt did not end it, or why it was canceled."`
+	FailedAttempts []FailedAttempt  `json:"failed_attempts,omitzero" help:"From task.get: the last 10 attempts that ended without a result, oldest first."`
 	DedupKey       string           `json:"dedup_key,omitzero" help:"As submitted."`
 	Duplicates     int              `json:"duplicates,omitzero" help:"The submissions that its dedup_key absorbed."`
 	DependsOn      []string         `json:"depends_on,omitzero" help:"As submitted."`

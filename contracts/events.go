@@ -61,14 +61,18 @@ type OneEvent struct {
 
 // ListEvents is the input of event.list.
 type ListEvents struct {
-	Types []string    `json:"types,omitzero" help:"Only these types. One that ends in * stands for all that begin so."`
-	After EventCursor `json:"after,omitzero" help:"Start behind this seq, or a page's next or position, or now. The oldest event that is kept, if left out."`
-	Limit int         `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Wait  Duration    `json:"wait,omitzero" help:"How long to wait if there is no event yet, at most 5m."`
-	Stale bool        `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	Types       []string    `json:"types,omitzero" help:"Only these types. One that ends in * stands for all that begin so."`
+	After       EventCursor `json:"after,omitzero" help:"Start behind this seq, or a page's next or position, or now. The oldest event that is kept, if left out."`
+	NewestFirst bool        `json:"newest_first,omitzero" help:"Begin with the latest event, or with the one before after, and go back."`
+	Limit       int         `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Wait        Duration    `json:"wait,omitzero" help:"How long to wait if there is no event yet, at most 5m."`
+	Stale       bool        `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
 func (in *ListEvents) prepare() error {
+	if in.NewestFirst && in.Wait != 0 {
+		return ErrInvalid.Errorf("newest_first goes back in time, so there is nothing to wait for: leave out one of wait and newest_first")
+	}
 	return cmp.Or(checkEventTypes("types", &in.Types), in.After.check(), checkPage("", &in.Limit), checkWait("wait", in.Wait))
 }
 
@@ -89,9 +93,9 @@ func (in *StreamEvents) prepare() error {
 // EventPage is the output of event.list. It can be short, or even empty, and
 // still have a next: one call looks at only so many events that it leaves out.
 type EventPage struct {
-	Items    []Event `json:"items" help:"The events, by seq."`
+	Items    []Event `json:"items" help:"The events, by seq: rising, or with newest_first falling."`
 	Next     string  `json:"next,omitzero" help:"Pass it as after to get the next page. Absent on the last one."`
-	Position uint64  `json:"position" help:"The seq up to which the page is complete. Pass it as after to get what comes later."`
+	Position uint64  `json:"position" help:"The seq up to which the page is complete. Pass it as after to get what comes later. With newest_first, the latest seq."`
 }
 
 // EventCursor is a place in a domain's events. In JSON it is a seq, as a number

@@ -12,7 +12,7 @@ import (
 // edits it. The package proof checks what they give, offline.
 var (
 	LedgerList = declare[ListLedger, Page[LedgerEntry]]("ledger.list", read|onLedger, MayViewDomain,
-		"List the ledger's entries, oldest first.")
+		"List the ledger's entries, oldest or newest first.")
 	LedgerCheckpoint = declare[GetCheckpoint, Checkpoint]("ledger.checkpoint", read|onLedger|signed, MayViewDomain,
 		"Give the signed head of the ledger's tree, against which any later rewriting fails.")
 	LedgerProof = declare[ProveLedger, Proof]("ledger.proof", read|onLedger, MayViewDomain,
@@ -61,11 +61,12 @@ type LedgerEntry struct {
 
 // ListLedger is the input of ledger.list.
 type ListLedger struct {
-	Kinds   []string     `json:"kinds,omitzero" help:"Only entries of these kinds."`
-	Subject string       `json:"subject,omitzero" help:"Only entries about this."`
-	After   LedgerCursor `json:"after,omitzero" help:"A seq, or the next of the page before."`
-	Limit   int          `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Stale   bool         `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	Kinds       []string     `json:"kinds,omitzero" help:"Only entries of these kinds."`
+	Subject     string       `json:"subject,omitzero" help:"Only entries about this."`
+	NewestFirst bool         `json:"newest_first,omitzero" help:"Begin with the latest entry, or with the one before after, and go back."`
+	After       LedgerCursor `json:"after,omitzero" help:"A seq, or the next of the page before."`
+	Limit       int          `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Stale       bool         `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
 // LedgerCursor is an entry's seq, or a page's next. In JSON it may be a number.

@@ -97,17 +97,22 @@ func (in *GetTask) waitField() *Duration { return &in.Wait }
 
 // ListTasks is the input of task.list.
 type ListTasks struct {
-	State       TaskState `json:"state,omitzero" help:"Only tasks in this state."`
-	RequestType string    `json:"request_type,omitzero" help:"Only tasks of this type."`
-	After       string    `json:"after,omitzero" help:"The next of the page before."`
-	Limit       int       `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Stale       bool      `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	State        TaskState    `json:"state,omitzero" help:"Only tasks in this state."`
+	RequestType  string       `json:"request_type,omitzero" help:"Only tasks of this type."`
+	ResultStatus ResultStatus `json:"result_status,omitzero" help:"Only tasks whose result has this status. A call passes over at most 2000 others, so a page can be empty and have a next."`
+	Tree         string       `json:"tree,omitzero" help:"Only the tasks that have the same root as this one, that root included. They come newest first."`
+	NewestFirst  bool         `json:"newest_first,omitzero" help:"Begin with the task that was submitted last."`
+	After        string       `json:"after,omitzero" help:"The next of the page before."`
+	Limit        int          `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Stale        bool         `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
 func (in *ListTasks) prepare() error {
 	return cmp.Or(
 		checkChoice("state", cmp.Or(in.State, TaskQueued), TaskQueued, TaskBidding, TaskClaimed, TaskWaiting, TaskDone, TaskCanceled),
 		optionalName("request_type", in.RequestType),
+		checkChoice("result_status", cmp.Or(in.ResultStatus, ResultOK), ResultOK, ResultPartial, ResultNeedsUser, ResultFailed),
+		optionalName("tree", in.Tree),
 		checkPage(in.After, &in.Limit),
 	)
 }

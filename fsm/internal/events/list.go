@@ -29,22 +29,27 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListEvents) (*contracts.Event
 // maxBytes of JSON unless the first alone has more.
 func Page(tx *store.Tx, p *ops.Principal, in *contracts.ListEvents, maxBytes int) (*contracts.EventPage, error) {
 	s := spans.GetOrZero(tx, nil)
-	after, err := s.place(in.After)
+	w := way(in.NewestFirst)
+	after, err := s.place(in.After, w)
 	if err != nil {
 		return nil, err
 	}
 	page := &contracts.EventPage{Items: []contracts.Event{}, Position: s.last}
-	if after == s.last {
+	if after == s.last && w != backwards {
 		return page, nil
 	}
 	var size, skipped, skippedBytes int
-	for seq, r := range merge(after, sources(tx, p, in.Types)...) {
+	for seq, r := range w.merge(after, w.sources(tx, p, in.Types)...) {
 		wanted := p.Sees(r.label) && (r.kind == "" || contracts.MatchEventType(in.Types, r.kind) && Sees(tx, p, r.kind))
 		if wanted {
 			size += len(r.payload) + ops.TextSize(r.kind, p.Domain, r.principal, r.traceID, r.cause) + envelopeSize
 		}
 		if n := len(page.Items); wanted && n > 0 && (n >= in.Limit || size > maxBytes) || skipped >= maxSkipped || skippedBytes >= maxSkippedBytes {
-			page.Position, page.Next = seq-1, string(contracts.AfterSeq(seq-1))
+			if w == backwards {
+				page.Next = string(contracts.AfterSeq(seq + 1))
+			} else {
+				page.Position, page.Next = seq-1, string(contracts.AfterSeq(seq-1))
+			}
 			break
 		}
 		if wanted {
@@ -56,10 +61,14 @@ func Page(tx *store.Tx, p *ops.Principal, in *contracts.ListEvents, maxBytes int
 	return page, nil
 }
 
-// place gives the seq behind which a reader goes on.
-func (s *span) place(cursor contracts.EventCursor) (uint64, error) {
+// place gives the seq beyond which a reader goes on.
+func (s *span) place(cursor contracts.EventCursor, w way) (uint64, error) {
 	seq, isSeq := cursor.Seq()
 	switch {
+	case w == backwards && isSeq:
+		return min(seq, s.last+1), nil
+	case w == backwards:
+		return s.last + 1, nil
 	case cursor == contracts.AfterNow:
 		return s.last, nil
 	case !isSeq:

@@ -45,7 +45,7 @@ func Reset(tx *store.Tx) {
 // and that a timer will remove them.
 func Audit(tx *store.Tx) error {
 	s := spans.GetOrZero(tx, nil)
-	rows := merge(s.gone, inTable(tx, tasksDone), inTable(tx, others))
+	rows := forwards.merge(s.gone, forwards.inTable(tx, tasksDone), forwards.inTable(tx, others))
 	seen, indexed := s.gone, 0
 	for seq, r := range rows {
 		if seen++; seq != seen {

@@ -14,12 +14,21 @@ import (
 // matches more goes through the events themselves.
 const maxTypesMerged = 128
 
-// source gives the first of some events that lies behind a seq, or zero. It may
+// way is the direction of a reading.
+type way bool
+
+const forwards, backwards way = false, true
+
+// source gives the first of some events that lies beyond a seq, or zero. It may
 // leave the record to be loaded if the event's turn comes.
 type source func(after uint64) (seq uint64, load func() *record)
 
-func inTable(tx *store.Tx, table store.Table[record, *record]) source {
+func (w way) inTable(tx *store.Tx, table store.Table[record, *record]) source {
 	return func(after uint64) (uint64, func() *record) {
+		if w == backwards {
+			seq := table.Below(tx, nil, after)
+			return seq, func() *record { return table.Get(tx, keyOf(seq)) }
+		}
 		for key, r := range table.After(tx, nil, store.Parts(keyOf(after))) {
 			return key.Uint(), func() *record { return r }
 		}
@@ -27,8 +36,12 @@ func inTable(tx *store.Tx, table store.Table[record, *record]) source {
 	}
 }
 
-func ofType(tx *store.Tx, eventType string) source {
+func (w way) ofType(tx *store.Tx, eventType string) source {
 	return func(after uint64) (uint64, func() *record) {
+		if w == backwards {
+			seq := byType.Below(tx, store.K().Str(eventType), after)
+			return seq, func() *record { return others.Get(tx, keyOf(seq)) }
+		}
 		for key := range byType.After(tx, store.K().Str(eventType), store.Parts(keyOf(after))) {
 			seq := key.Uint()
 			return seq, func() *record { return others.Get(tx, keyOf(seq)) }
@@ -39,17 +52,17 @@ func ofType(tx *store.Tx, eventType string) source {
 
 // sources has each event that matches and may be seen once, and task.done only
 // then. Of the other types it may have more.
-func sources(tx *store.Tx, p *ops.Principal, patterns []string) (all []source) {
+func (w way) sources(tx *store.Tx, p *ops.Principal, patterns []string) (all []source) {
 	if contracts.MatchEventType(patterns, taskDone) && Sees(tx, p, taskDone) {
-		all = append(all, inTable(tx, tasksDone))
+		all = append(all, w.inTable(tx, tasksDone))
 	}
 	types, few := typesMatching(tx, patterns)
 	if !few {
-		return append(all, inTable(tx, others))
+		return append(all, w.inTable(tx, others))
 	}
 	for _, eventType := range types {
 		if Sees(tx, p, eventType) {
-			all = append(all, ofType(tx, eventType))
+			all = append(all, w.ofType(tx, eventType))
 		}
 	}
 	return all
@@ -80,8 +93,8 @@ func typeAfter(tx *store.Tx, prefix string, after store.Parts) (rest string, ok 
 	return "", false
 }
 
-// merge yields the sources' events behind a seq, in order.
-func merge(after uint64, all ...source) iter.Seq2[uint64, *record] {
+// merge yields the sources' events beyond a seq, in order.
+func (w way) merge(after uint64, all ...source) iter.Seq2[uint64, *record] {
 	type head struct {
 		from source
 		seq  uint64
@@ -96,7 +109,7 @@ func merge(after uint64, all ...source) iter.Seq2[uint64, *record] {
 		for {
 			var first *head
 			for i := range heads {
-				if h := &heads[i]; h.seq != 0 && (first == nil || h.seq < first.seq) {
+				if h := &heads[i]; h.seq != 0 && (first == nil || (h.seq > first.seq) == bool(w)) {
 					first = h
 				}
 			}

@@ -23,12 +23,16 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListLedger) (*contracts.Page[
 	if len(kinds) == 0 {
 		kinds = []string{anything}
 	}
+	step, first, end := following, slices.Min[[]uint64], uint64(none)
+	if in.NewestFirst {
+		step, first, end, after = preceding, slices.Max[[]uint64], 0, min(cmp.Or(after, none), size(tx)+1)
+	}
 	heads := make([]uint64, len(kinds))
 	for i, kind := range kinds {
-		heads[i] = following(tx, in.Subject, kind, after)
+		heads[i] = step(tx, in.Subject, kind, after)
 	}
 	pager := ops.NewPager[contracts.LedgerEntry](in.Limit)
-	for seq := slices.Min(heads); seq != none; seq = slices.Min(heads) {
+	for seq := first(heads); seq != end; seq = first(heads) {
 		e, open := show(tx, &c.Caller, seq)
 		// A match would tell the subject of a sealed entry.
 		if cursor := strconv.FormatUint(seq, 10); !open && in.Subject != anything {
@@ -39,9 +43,17 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListLedger) (*contracts.Page[
 			break
 		}
 		i := slices.Index(heads, seq)
-		heads[i] = following(tx, in.Subject, kinds[i], seq)
+		heads[i] = step(tx, in.Subject, kinds[i], seq)
 	}
 	return pager.Page(), nil
+}
+
+// preceding gives the last entry before a seq that has a subject and a kind, or zero.
+func preceding(tx *store.Tx, subject, kind string, before uint64) uint64 {
+	if subject == anything && kind == anything {
+		return before - 1
+	}
+	return index.Below(tx, indexKey(subject, kind), before)
 }
 
 // following gives the first entry after a seq that has a subject and a kind.

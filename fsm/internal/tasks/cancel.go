@@ -73,7 +73,7 @@ func (limit capacity) retry(tx *store.Tx, c *ops.Call, in *contracts.RetryTask) 
 	if t.deadline <= tx.Now {
 		t.deadline = 0
 	}
-	t.attempt, t.lastFailure, t.notBefore = 0, "", r.notBefore
+	t.attempt, t.lastFailure, t.setbacks, t.notBefore = 0, "", nil, r.notBefore
 	t.clearProgress(tx)
 	t.move(tx, queued)
 	t.emit(tx, "task.retried", c.Caller.Account)

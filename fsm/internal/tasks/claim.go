@@ -127,7 +127,7 @@ func LeaseEnded(tx *store.Tx, l *leases.Lease, expired bool) {
 		return
 	}
 	t.emit(tx, "lease.expired", l.Holder)
-	t.lastFailure = fmt.Sprintf("the lease of %q expired in attempt %d of %d", l.Holder, t.attempt, t.maxAttempts)
+	t.noteSetback(tx, fmt.Sprintf("the lease of %q expired in attempt %d of %d", l.Holder, t.attempt, t.maxAttempts))
 	if t.attempt < t.maxAttempts {
 		t.oust(tx, leaseExpired)
 		t.move(tx, queued)

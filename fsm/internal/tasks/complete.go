@@ -112,7 +112,7 @@ func (t *task) accept(tx *store.Tx, in *contracts.CompleteTask, r *result) error
 	case in.ResultStatus == contracts.ResultNeedsUser:
 		return t.ask(tx, r)
 	case in.Retry && t.attempt < t.maxAttempts:
-		t.lastFailure = cmp.Or(r.reason, "failed")
+		t.noteSetback(tx, cmp.Or(r.reason, "failed"))
 		t.notBefore = tx.Now + cmp.Or(ops.Micros(in.RetryAfter), min(firstBackOff<<min(t.attempt-1, 20), maxBackOff))
 		t.oust(tx, failed)
 		t.move(tx, queued)

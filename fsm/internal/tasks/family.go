@@ -18,11 +18,15 @@ var (
 	families = store.DomainTable[family](store.TaskFamilies)
 )
 
-type family struct{ descendants, kept int }
+type family struct {
+	descendants, kept int
+	latest            uint64 // the task that joined last
+}
 
 func (f *family) Fields(c *store.Codec) {
 	store.Int(c, 1, &f.descendants)
 	store.Int(c, 2, &f.kept)
+	store.Uint(c, 3, &f.latest)
 }
 
 func (t *task) lineage() string { return t.ancestors + string(keyOf(t.seq)) }
@@ -98,7 +102,8 @@ func (t *task) joinFamily(tx *store.Tx, parent *task) error {
 			"the root of %q has the %d descendants that the domain allows: delegate less, or have an admin raise max_descendants", parent.id, limits.MaxDescendants)
 	}
 	// A new family starts with its root.
-	families.Put(tx, t.familyKey(), &family{f.descendants + 1, max(f.kept, 1) + 1})
+	families.Put(tx, t.familyKey(), &family{f.descendants + 1, max(f.kept, 1) + 1, t.seq})
+	t.earlier = f.latest
 	if !parent.hasChildren {
 		parent.hasChildren = true
 		parent.save(tx)

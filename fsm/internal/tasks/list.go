@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -11,8 +12,9 @@ import (
 	"github.com/moot/moot/fsm/internal/store"
 )
 
-// list reads only rows that match. That decides the order: oldest first,
-// except that a list of one state and all types goes type by type.
+// list reads only rows of the state and the type. That decides the order: oldest first,
+// except that a list of one state and all types goes type by type. From the
+// newest it always goes by number.
 func list(tx *store.Tx, c *ops.Call, in *contracts.ListTasks) (*contracts.Page[contracts.Task], error) {
 	after, afterKind, err := parseCursor(in.After)
 	if err != nil {
@@ -23,10 +25,20 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListTasks) (*contracts.Page[c
 		states = slices.DeleteFunc(states, func(s state) bool { return stateNames[s] != in.State })
 	}
 	var found iter.Seq[uint64]
+	before, byType := cmp.Or(after, tallies.GetOrZero(tx, nil).lastSeq+1), false
+	var relative *task
 	switch {
+	case in.Tree != "":
+		if relative, err = find(tx, c, "tree", in.Tree); err != nil {
+			return nil, err
+		}
+		found = relative.relatives(tx, before)
+	case in.NewestFirst:
+		found = newest(tx, states, in.RequestType, before)
 	case in.RequestType != "":
 		found = ofType(tx, states, in.RequestType, after)
 	case in.State != "":
+		byType = true
 		found = numbers(byState.After(tx, store.K().Byte(byte(states[0])), store.Parts(store.K().Str(afterKind).Uint(after))))
 	default:
 		found = numbers(tasks.After(tx, nil, store.Parts(keyOf(after))))
@@ -36,10 +48,12 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListTasks) (*contracts.Page[c
 	for seq := range found {
 		t := load(tx, seq)
 		next := cursor(seq)
-		if in.RequestType == "" && in.State != "" {
+		if byType {
 			next += ":" + t.kind
 		}
-		if t.housekeeping && in.RequestType == "" || !t.seenBy(tx, &c.Caller) {
+		matches := slices.Contains(states, t.state) && t.kind == cmp.Or(in.RequestType, t.kind) &&
+			t.status == cmp.Or(in.ResultStatus, t.status) && (relative == nil || t.related(relative))
+		if !matches || t.housekeeping && in.RequestType == "" && relative == nil || !t.seenBy(tx, &c.Caller) {
 			if !pager.Skip(next) {
 				break
 			}

@@ -131,6 +131,9 @@ func get(tx *store.Tx, c *ops.Call, in *contracts.GetTask) (*contracts.OneTask, 
 		c.WaitOn = []store.WaitKey{t.waitKey(tx)}
 	}
 	task, _ := t.show(tx, c)
+	if task.LastFailure != "" { // which is withheld from some
+		task.FailedAttempts = t.showSetbacks()
+	}
 	if t.state == queued && task.WhyUnclaimed == "" && !t.builtin && useOf(tx, t.kind).unclaimed {
 		task.WhyUnclaimed = unclaimedWarning(tx, t.kind)
 	}

@@ -80,6 +80,7 @@ type task struct {
 
 	status      contracts.ResultStatus // empty if it has no result
 	lastFailure string
+	setbacks    []setback
 	dedupKey    string
 	duplicates  int
 	completions []uint64 // the latest fences under which it was completed
@@ -87,6 +88,7 @@ type task struct {
 	cause string
 	// ancestors is the keys of its root and of each task down to its parent.
 	ancestors                  string
+	earlier                    uint64 // the task that joined its family before it, if that is not the root
 	hasChildren, hasDependents bool
 	named                      bool // by its submitter
 	// above is the depth of its root, which is not zero if an event set that off.
@@ -161,6 +163,8 @@ func (t *task) Fields(c *store.Codec) {
 	store.String(c, 72, &t.lane)
 	store.Bool(c, 73, &t.housekeeping)
 	store.Bool(c, 80, &t.paced)
+	store.Uint(c, 81, &t.earlier)
+	store.List(c, 82, &t.setbacks)
 }
 
 // number is a record that points at a task.
