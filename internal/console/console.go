@@ -15,9 +15,11 @@ import (
 	"github.com/moot/moot/internal/console/internal/admin"
 	"github.com/moot/moot/internal/console/internal/asking"
 	"github.com/moot/moot/internal/console/internal/govern"
+	"github.com/moot/moot/internal/console/internal/graph"
 	"github.com/moot/moot/internal/console/internal/site"
 	"github.com/moot/moot/internal/console/internal/swarm"
 	"github.com/moot/moot/internal/console/internal/tables"
+	"github.com/moot/moot/internal/console/internal/work"
 )
 
 // Config is what the console opens onto.
@@ -28,7 +30,8 @@ func areas() []site.Area {
 	return []site.Area{
 		govern.Area(),
 
-		// work
+		work.Area(),
+		graph.Area(),
 
 		asking.Area(),
 		tables.Area(),

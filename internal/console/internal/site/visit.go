@@ -105,6 +105,14 @@ func (v *Visit) Link(path string, query ...string) string {
 	return withQuery(Root+url.PathEscape(v.Domain)+"/"+path, url.Values{}, query)
 }
 
+// LinkIfOpen is Link for a page that the visitor may open, and else empty.
+func (v *Visit) LinkIfOpen(path string, query ...string) string {
+	if !slices.ContainsFunc(v.site.pages, func(page Page) bool { return page.Path == path && v.mayOpen(page) }) {
+		return ""
+	}
+	return v.Link(path, query...)
+}
+
 // Here gives this page's address, with some of its query replaced.
 func (v *Visit) Here(query ...string) string {
 	return withQuery(v.Request.URL.EscapedPath(), v.Request.URL.Query(), query)
