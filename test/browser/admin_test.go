@@ -58,16 +58,16 @@ func TestAdministration(t *testing.T) {
 		_, secret, _ := strings.Cut(b.revealed(), "#")
 		token := must(s.ClientAs(secret).SignInRedeem(ctx, contracts.RedeemSignIn{}))(t).Token
 		b.click("#account-analyst a", "Change")
-		b.submitForm("#editor", "role", "reader")
+		b.submitForm("#editing", "role", "reader")
 		b.awaitText("#account-analyst", "reader")
 		if got := must(whoami(token))(t).Roles[0]; got.Role != contracts.RoleReader || !slices.Equal(got.AllowedTypes, []string{"sales", "stock"}) {
 			t.Errorf("got %+v", got)
 		}
 		b.click("#account-analyst a", "Change")
-		b.await("#editor")
+		b.await("#editing")
 		b.agree()
 		b.click("button", "Remove from the domain")
-		b.awaitGone("#editor")
+		b.awaitGone("#editing")
 		if roles := must(whoami(token))(t).Roles; len(roles) > 0 {
 			t.Errorf("it still has %+v", roles)
 		}

@@ -2,6 +2,7 @@ package admin
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/moot/moot/contracts"
@@ -23,6 +24,8 @@ func showTokens(v *site.Visit) (err error) {
 	if err != nil {
 		return err
 	}
+	// The list is by id, which tells a person nothing.
+	slices.SortStableFunc(page.Items, func(a, b contracts.Token) int { return b.CreatedAt.Compare(a.CreatedAt) })
 	if v.Can(contracts.RoleList.Operation) {
 		roles, err := v.Client.RoleList(v.Context(), contracts.ListRoles{})
 		if err != nil {
