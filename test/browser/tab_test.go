@@ -129,7 +129,7 @@ func (b *tab) awaitText(selector, text string) {
 // click uses the mouse on the first visible element that the selector finds and that shows text.
 func (b *tab) click(selector, text string) {
 	b.t.Helper()
-	find := script("[...document.querySelectorAll(%s)].find(e => e.checkVisibility() && e.textContent.includes(%s))", selector, text)
+	find := script("[...document.querySelectorAll(%s)].find(e => e.checkVisibility() && !e.form?.getAnimations().length && e.textContent.includes(%s))", selector, text)
 	b.until(find)
 	at := eval[[]float64](b, `(e => { e.scrollIntoView({block: "center"}); const r = e.getClientRects()[0]; return [r.x + r.width/2, r.y + r.height/2] })(`+find+`)`)
 	b.do(chromedp.MouseClickXY(at[0], at[1]))

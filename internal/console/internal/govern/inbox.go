@@ -1,11 +1,7 @@
 package govern
 
 import (
-	"cmp"
-	"encoding/json"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
@@ -121,18 +117,28 @@ func cut[T any](items *[]T, hidden *int) {
 	}
 }
 
+// readyFires looks among the newest approvals, since the old ones are standing.
+func readyFires(v *site.Visit) (ready []request, err error) {
+	if !v.Can(contracts.ScheduleFire.Operation) {
+		return nil, nil
+	}
+	page, err := newestApprovals(v, contracts.GateApproved, "")
+	for _, a := range slices.Backward(page.Items) {
+		if r := rightsOver(v, a); r.Schedule != "" && a.Uses == 1 {
+			ready = append(ready, r)
+		}
+	}
+	return ready, unlessAbsent(err)
+}
+
 func (in *inbox) show(v *site.Visit) error {
 	w, err := in.gather(v, false)
 	view := inboxView{waiting: w, Count: w.count()}
 	view.Suggestions = part(v, &err, contracts.SuggestionList, contracts.ListSuggestions{Limit: 4}).Items
-	if v.Can(contracts.ScheduleFire.Operation) {
-		for _, a := range part(v, &err, contracts.ApprovalList, contracts.ListApprovals{Status: contracts.GateApproved, Limit: gathered}).Items {
-			if r := rightsOver(v, a); r.Schedule != "" && a.Uses == 1 && len(view.Ready) < cardsShown {
-				view.Ready = append(view.Ready, r)
-			}
-		}
-	}
 	if err != nil {
+		return err
+	}
+	if view.Ready, err = readyFires(v); err != nil {
 		return err
 	}
 	if view.NoGate, err = lacksGate(v); err != nil {
@@ -157,26 +163,4 @@ func (in *inbox) show(v *site.Visit) error {
 		r.Long = len(r.Plan) > planBytes || len(r.Lines) > planLines
 	}
 	return site.Render(v, "inbox", view)
-}
-
-// choiceLabel gives a string as its words, unless some could not be seen.
-func choiceLabel(option json.RawMessage) string {
-	if text := site.Text(option); strings.TrimSpace(text) != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return text
-	}
-	return site.Exact(option)
-}
-
-// choiceIsOpen reports whether an answer may be other than the options.
-func choiceIsOpen(c contracts.Choice) bool {
-	return len(c.Options) == 0 || slices.ContainsFunc(c.Options, func(option json.RawMessage) bool {
-		return len(option) == 0 || !strings.ContainsAny(string(option[:1]), `"-0123456789`)
-	})
-}
-
-// sideLabel gives a concept as its defining words.
-func sideLabel(value json.RawMessage) string {
-	var concept struct{ Means string }
-	_ = json.Unmarshal(value, &concept) // other values have none
-	return cmp.Or(concept.Means, site.Text(value))
 }

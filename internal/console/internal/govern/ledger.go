@@ -27,6 +27,9 @@ type detail struct {
 	PlanHash   string               `json:"plan_hash"`
 	GateStatus contracts.GateStatus `json:"gate_status"`
 	OpStatus   contracts.OpStatus   `json:"op_status"`
+	Vote       string               `json:"vote"`
+	Ending     string               `json:"outcome"`
+	Tier       string               `json:"to"`
 }
 
 func newestEntries(v *site.Visit, subject, cursor string, size int, kinds ...contracts.LedgerKind) (page contracts.Page[entry], err error) {
@@ -53,8 +56,14 @@ func newestEntries(v *site.Visit, subject, cursor string, size int, kinds ...con
 // Sealed reports an entry about tables of a data type that the visitor is not allowed.
 func (e entry) Sealed() bool { return !bytes.HasPrefix(e.Detail, []byte("{")) }
 
-// Outcome is the word that sums an entry up, if it has one.
-func (e entry) Outcome() string { return cmp.Or(string(e.OpStatus), string(e.GateStatus)) }
+// Outcome is the word that sums an entry up, unless its kind says that already.
+func (e entry) Outcome() string {
+	word := cmp.Or(string(e.OpStatus), string(e.GateStatus), e.Vote, e.Ending, e.Tier)
+	if strings.HasSuffix(string(e.Kind), "_"+word) {
+		return ""
+	}
+	return word
+}
 
 // Sentence is the first of its kind's help, which the others only add fields to.
 func (e entry) Sentence() string {
@@ -77,14 +86,16 @@ func (e entry) Facts() (facts []fact) {
 	return facts
 }
 
-// Gist is the few facts that tell most at a glance. Ids and hashes tell nothing.
+// telling are the fields that say most at a glance, and that a row has not elsewhere.
+var telling = strings.Fields("action role kind name change topic rule slot status revision version yes no reason")
+
+// Gist gives those of an entry.
 func (e entry) Gist() string {
 	var told []string
-	for _, f := range e.Facts() {
-		text := site.Text(f.Value)
-		opaque := strings.HasSuffix(f.Name, "id") || strings.HasSuffix(f.Name, "hash") || strings.HasSuffix(f.Name, "_status")
-		if !opaque && len(told) < 3 && text != "" && text != "null" && len(text) <= 40 && !strings.ContainsAny(string(f.Value[:1]), "{[") {
-			told = append(told, strings.ReplaceAll(f.Name, "_", " ")+" "+text)
+	facts := e.Facts()
+	for _, name := range telling {
+		if at := slices.IndexFunc(facts, func(f fact) bool { return f.Name == name }); at >= 0 {
+			told = append(told, name+": "+site.Clip(site.Text(facts[at].Value), 60))
 		}
 	}
 	return strings.Join(told, " · ")

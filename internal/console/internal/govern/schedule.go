@@ -2,6 +2,7 @@ package govern
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/moot/moot/contracts"
@@ -34,6 +35,11 @@ type scheduleView struct {
 	Approvals []contracts.Approval
 	LastTask  *contracts.Task
 	History   contracts.Page[entry]
+}
+
+// Standing reports that a fire would run without asking.
+func (s scheduleView) Standing() bool {
+	return slices.ContainsFunc(s.Approvals, func(a contracts.Approval) bool { return a.Status == contracts.GateApproved && a.Uses != 1 })
 }
 
 // historyShown is the most entries on a schedule's page, and approvalsShown the most approvals.

@@ -78,6 +78,12 @@ let timer = 0;
 let drawing = false;
 let outdated = false;
 
+/**
+ * A form with data-steady decides at one press. When a drawing moves it, it fades
+ * in and takes none meanwhile: that press was meant for what stood there before.
+ */
+const steadyPlaces = () => new Map([...document.querySelectorAll("form[data-steady]")].map((form) => [form, form.getBoundingClientRect().top]));
+
 /** Draws the page again, one drawing at a time. */
 async function draw() {
   outdated = true;
@@ -92,7 +98,9 @@ async function draw() {
     if (answer.ok) {
       const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
       const end = document.querySelector("[data-follow]") && root.scrollHeight - scrollY - innerHeight < 80;
+      const places = steadyPlaces();
       morph(byId("page"), /** @type {HTMLElement} */ (fresh.getElementById("page")));
+      for (const [form, top] of steadyPlaces()) if (Math.abs(top - (places.get(form) ?? Infinity)) > 30) form.animate({ opacity: [0.2, 1] }, 700);
       document.title = fresh.title;
       if (end) scrollTo(0, root.scrollHeight);
     } else {
@@ -201,7 +209,8 @@ document.addEventListener("submit", (event) => {
   const form = /** @type {HTMLFormElement} */ (event.target);
   if (form.getAttribute("method") !== "post") return;
   event.preventDefault();
-  send(form, event.submitter);
+  if (form.getAnimations().length) toast("The page has just moved, so nothing was sent. Look, and press again.");
+  else send(form, event.submitter);
 });
 
 document.addEventListener("input", ({ target }) => {
