@@ -208,6 +208,8 @@ func TestUploadAskChooseAndOpenTheEvidence(t *testing.T) {
 		b.click("#column button", "Revert")
 		b.until(`!document.querySelector("#columns").innerText.includes("kg")`)
 
+		b.click("#joins button", "Confirm")
+		b.awaitText("#joins .badge", "confirmed")
 		b.click("#joins button", "Remove")
 		b.awaitText("#joins .badge", "rejected")
 		b.click("summary", "Add a join")
@@ -269,6 +271,9 @@ func TestUploadAskChooseAndOpenTheEvidence(t *testing.T) {
 		b.click(".choice button", "gross amount")
 		b.awaitText(".sentence", "48")
 		b.awaitGone(`[href*="evidence"], [action*="feedback"], [href*="/table?"], [href*="/item?"]`)
+		b.open("ask")
+		b.click("#suggestions button", "")
+		b.await(".basis")
 		b.open("tables")
 		b.awaitText("#tables", "sales")
 		b.awaitGone("main form, #tables a")

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/console/internal/chart"
 	"github.com/moot/moot/internal/console/internal/safecsv"
 	"github.com/moot/moot/internal/console/internal/site"
 )
@@ -32,8 +33,9 @@ type gridRow struct {
 }
 
 type cell struct {
-	Text    string
-	Numeric bool
+	// Text is written for reading, and Exact is the value, if that differs.
+	Text, Exact string
+	Numeric     bool
 }
 
 // gridOf gives nil for a single value, which is in the sentence.
@@ -41,9 +43,10 @@ func gridOf(t *turn, skip, most int) *grid {
 	if len(t.Rows) == 0 || len(t.Rows) == 1 && len(t.Columns) == 1 {
 		return nil
 	}
-	g := &grid{}
+	g, figures := &grid{}, make([][]string, len(t.Columns))
 	for i, name := range t.Columns {
 		g.Columns = append(g.Columns, column{name, numeric(t.Rows, i)})
+		figures[i] = chart.Figures(t.QueryAnswer, i)
 	}
 	for i := max(skip, 0); i < len(t.Rows); i++ {
 		if len(g.Rows) == most {
@@ -52,7 +55,11 @@ func gridOf(t *turn, skip, most int) *grid {
 		}
 		row := gridRow{Number: i + 1}
 		for j, value := range t.Rows[i][:min(len(t.Rows[i]), len(g.Columns))] {
-			row.Cells = append(row.Cells, cell{cellText(value), g.Columns[j].Numeric})
+			c := cell{Text: cellText(value), Numeric: g.Columns[j].Numeric}
+			if figures[j] != nil && figures[j][i] != c.Text {
+				c.Text, c.Exact = figures[j][i], c.Text
+			}
+			row.Cells = append(row.Cells, c)
 		}
 		g.Rows = append(g.Rows, row)
 	}

@@ -47,7 +47,7 @@ func TestAGridPagesAndKeepsRowNumbers(t *testing.T) {
 		t.Fatal(err)
 	}
 	g := gridOf(&answered, 1, 1)
-	if want := []cell{{"2023", false}, {"", true}}; g.Next != "2" || len(g.Rows) != 1 || g.Rows[0].Number != 2 || !slices.Equal(g.Rows[0].Cells, want) {
+	if want := []cell{{Text: "2023"}, {Numeric: true}}; g.Next != "2" || len(g.Rows) != 1 || g.Rows[0].Number != 2 || !slices.Equal(g.Rows[0].Cells, want) {
 		t.Errorf("got %+v", g)
 	}
 }

@@ -71,8 +71,10 @@ func showEvidence(v *site.Visit) error {
 	}
 	view := evidenceView{tracing: tr, Next: page.Next}
 	if row := tr.in.ResultRow; row > 0 {
-		for _, value := range tr.Turn.Rows[row-1] {
-			view.Of = append(view.Of, cellText(value))
+		if traced := gridOf(tr.Turn, row-1, 1); traced != nil {
+			for _, c := range traced.Rows[0].Cells {
+				view.Of = append(view.Of, cmp.Or(c.Text, "–"))
+			}
 		}
 	}
 	for _, item := range page.Items {

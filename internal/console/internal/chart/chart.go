@@ -1,5 +1,5 @@
-// Package chart decides whether an answer suits a chart, and lays it out. All
-// places are percentages, so a drawing fits any width and its text keeps its size.
+// Package chart writes an answer's figures, and lays out a chart if one suits it.
+// All places are percentages, so a drawing fits any width and its text keeps its size.
 //
 // A chart never leaves out a value: a result that it cannot show whole gets none.
 package chart
@@ -53,6 +53,9 @@ func Of(answer contracts.QueryAnswer) (charts []Chart) {
 		data := dataOf(answer.Rows, i)
 		if data == nil || !measures(plan, plan.Select[i].Value) {
 			continue
+		}
+		for row, figure := range Figures(answer, i) {
+			data[row].text = figure
 		}
 		chart := Chart{Measure: columns[i], By: columns[0]}
 		switch {

@@ -20,6 +20,11 @@ type change = func(*contracts.QueryAnswer)
 
 func chartsOf(t *testing.T, rows string, changes ...change) []Chart {
 	t.Helper()
+	return Of(answerOf(t, rows, changes...))
+}
+
+func answerOf(t *testing.T, rows string, changes ...change) contracts.QueryAnswer {
+	t.Helper()
 	answer := contracts.QueryAnswer{Columns: []string{"label", "total"}, Plan: &contracts.QueryPlan{
 		GroupBy: []contracts.Expression{label}, Select: []contracts.PlanOutput{{Value: label}, {Value: total}},
 	}}
@@ -30,7 +35,7 @@ func chartsOf(t *testing.T, rows string, changes ...change) []Chart {
 	for _, change := range changes {
 		change(&answer)
 	}
-	return Of(answer)
+	return answer
 }
 
 func TestWhichChartSuits(t *testing.T) {
@@ -87,5 +92,23 @@ func TestALineKeepsDistancesAndGaps(t *testing.T) {
 	}
 	if want := []Tick{{"0", 100, ""}, {"500", 75, ""}, {"1k", 50, ""}, {"1.5k", 25, ""}, {"2k", 0, ""}}; !slices.Equal(line.Levels, want) {
 		t.Errorf("the levels are %v, want %v", line.Levels, want)
+	}
+}
+
+func TestFiguresAreAlignedAndRounded(t *testing.T) {
+	for rows, want := range map[string][]string{
+		`[2023,-1234567.5],[2024,800],[2025,null]`: {"-1,234,567.5", "800.0", ""},
+		`[2023,10.666666666666],[2024,-100]`:       {"10.67", "-100.00"},
+		`[2023,0.000123456],[2024,0]`:              {"0.00012", "0.00000"},
+		`[2023,12345678901234567890.1234]`:         {"12,345,678,901,234,567,890.1234"},
+		`[2023,"2024-01-01"]`:                      nil,
+	} {
+		answer := answerOf(t, rows)
+		if got := Figures(answer, 1); !slices.Equal(got, want) {
+			t.Errorf("%s is written as %q, want %q", rows, got, want)
+		}
+		if got := Figures(answer, 0); got != nil {
+			t.Errorf("years are written as %q", got)
+		}
 	}
 }

@@ -54,18 +54,20 @@ func upload(v *site.Visit) error {
 			err = b.take(part)
 		}
 	}
+	rest := "The rest"
+	if len(b.uploaded)+len(b.refusals) == 0 {
+		rest = "The file"
+	}
 	switch {
 	case body.N == 0:
-		b.refuse("The rest", contracts.ErrTooLarge.Errorf("the files have more than 1 GiB together: upload fewer at a time"))
+		b.refuse(rest, contracts.ErrTooLarge.Errorf("the files have more than 1 GiB together: upload fewer at a time"))
 	case b.files > maxFiles || err == nil:
-		b.refuse("The rest", contracts.ErrTooLarge.Errorf("there are more than %d files: upload fewer at a time", maxFiles))
+		b.refuse(rest, contracts.ErrTooLarge.Errorf("there are more than %d files: upload fewer at a time", maxFiles))
 	case err != io.EOF: //nolint:errorlint // a wrapped one is a body that breaks off
-		b.refuse("The rest", errBrokenOff)
+		b.refuse(rest, contracts.ErrInvalid.Errorf("the form did not arrive whole: send it again"))
 	}
 	return b.end()
 }
-
-var errBrokenOff = contracts.ErrInvalid.Errorf("the form did not arrive whole: send it again")
 
 func (b *batch) take(part *multipart.Part) error {
 	file := strings.ToValidUTF8(part.FileName(), "?")
@@ -74,10 +76,15 @@ func (b *batch) take(part *multipart.Part) error {
 		b.fields.Set(part.FormName(), string(value))
 		return err
 	}
-	if b.files++; b.files <= maxFiles {
-		if err := b.store(file, part); err != nil {
-			b.refuse(site.Clip(file, 100), err)
-		}
+	if b.files++; b.files > maxFiles {
+		return nil
+	}
+	err := b.store(file, part)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return err
+	}
+	if err != nil {
+		b.refuse(site.Clip(file, 100), err)
 	}
 	return nil
 }
@@ -95,9 +102,6 @@ func (b *batch) store(file string, content io.Reader) error {
 		key += "-" + strconv.Itoa(b.files)
 	}
 	_, err = b.visit.Client.TableUpload(b.visit.Context(), in, content, client.WithKey(key))
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errBrokenOff
-	}
 	if err == nil {
 		b.uploaded = append(b.uploaded, in.Name)
 	}
