@@ -66,8 +66,14 @@ func TestTheConsoleGuardsItsSessions(t *testing.T) {
 		if !signIn(ownerToken, "Origin", "https://moot.example").Secure {
 			t.Error("it is not Secure behind a proxy with TLS")
 		}
-		if status, _, _ := visit(t, node.URL()+"/v1/default/task.list", nil, "Cookie", session); status != http.StatusUnauthorized {
+		if status, _, _ := visit(t, node.URL()+"/v1/default/task.list", nil, "Cookie", session, "Authorization", "Bearer "+cookie.Value); status != http.StatusUnauthorized {
 			t.Errorf("the API answers a cookie with %d", status)
+		}
+	})
+	t.Run("an agent outlasts the session that made it", func(t *testing.T) {
+		visit(t, root+"default/do/agent.create", url.Values{"name": {"lasting"}}, "Cookie", session)
+		if tokens := must(c.TokenList(t.Context(), contracts.ListTokens{Account: "lasting"}))(t).Items; len(tokens) != 1 || !tokens[0].ExpiresAt.IsZero() {
+			t.Errorf("its tokens are %+v", tokens)
 		}
 	})
 	t.Run("nothing from elsewhere changes anything", func(t *testing.T) {

@@ -15,3 +15,11 @@ func (n *Node) wrapLink(out *contracts.SignInLink) {
 			`the link leads to %s, which other machines cannot reach: there, give "moot login" an address that they can with --addr`, n.URL()))
 	}
 }
+
+// SessionKey seals the cookies of the console. It is nil before the swarm is founded.
+func (n *Node) SessionKey() []byte {
+	if swarm := n.swarm.Load(); swarm != nil {
+		return swarm.Secret.SessionKey()
+	}
+	return nil
+}

@@ -67,6 +67,9 @@ func (s Secret) SwarmID() string { return word.EncodeToString(s.derive("swarm id
 // GossipKey is the AES-256 key of gossip.
 func (s Secret) GossipKey() []byte { return s.derive("gossip key") }
 
+// SessionKey seals the cookies of the console.
+func (s Secret) SessionKey() []byte { return s.derive("session key") }
+
 // LedgerKey signs checkpoints. Every member has it, and so has a restored swarm.
 func (s Secret) LedgerKey() ed25519.PrivateKey { return ed25519.NewKeyFromSeed(s.derive("ledger key")) }
 

@@ -2,7 +2,6 @@ package site
 
 import (
 	"errors"
-	"net/http"
 	"strings"
 	"time"
 
@@ -10,29 +9,19 @@ import (
 	"github.com/moot/moot/contracts"
 )
 
-// sessionTerm is the life of the token in a browser's cookie.
-const sessionTerm = 30 * 24 * time.Hour
-
 var errSignedOut = contracts.ErrUnauthenticated.Errorf("you are signed out: load the page again, and sign in")
-
-// cookie holds a token of the session's own, so any member accepts it. Its path
-// keeps it from the API, which takes no cookies.
-func (s *site) cookie(r *http.Request, token string, life time.Duration) *http.Cookie {
-	return &http.Cookie{
-		Name: "moot_" + s.Swarm(), Value: token, Path: Root, MaxAge: int(life.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteStrictMode,
-		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("Origin"), "https://"),
-	}
-}
 
 // identify asks who the visitor is. Without a quorum the node's own copy has to
 // do, so that the page of the swarm can say what is wrong.
 func (s *site) identify(v *Visit) error {
-	cookie, err := v.Request.Cookie(s.cookie(v.Request, "", 0).Name)
-	if err != nil || cookie.Value == "" {
+	session, err := s.sessionOf(v.Request)
+	if err != nil {
+		return err
+	}
+	if time.Now().After(session.ends) {
 		return errSignedOut
 	}
-	c := client.New(s.As(cookie.Value), "")
+	c := client.New(s.As(session.token), "")
 	me, err := c.AccountWhoami(v.Context(), contracts.Whoami{})
 	if errors.Is(err, contracts.ErrNoQuorum) {
 		if own, staleErr := c.AccountWhoami(v.Context(), contracts.Whoami{Stale: true}); staleErr == nil {
@@ -75,35 +64,47 @@ func (s *site) signIn(v *Visit) error {
 	if err != nil {
 		return err
 	}
-	s.revokeSession(v)
-	http.SetCookie(v.w, s.cookie(v.Request, token, sessionTerm))
+	sealed, err := s.seal(session{token, time.Now().Add(sessionTerm)})
+	if err != nil {
+		return err
+	}
+	_ = s.revokeSession(v) // the earlier cookie is replaced in any case
+	s.setCookie(v, sealed)
 	return v.Done(within(v.Field("_then")))
 }
 
 // exchange gives a token that signing out can end without ending the one given.
 func (s *site) exchange(v *Visit, secret string) (string, error) {
-	c, expires := client.New(s.As(secret), ""), contracts.When{In: contracts.Duration(sessionTerm)}
+	c := client.New(s.As(secret), "")
 	if _, err := c.AccountWhoami(v.Context(), contracts.Whoami{}); err == nil {
-		made, err := c.TokenCreate(v.Context(), contracts.CreateToken{Expires: expires}, v.Key())
+		made, err := c.TokenCreate(v.Context(), contracts.CreateToken{}, v.Key())
 		return made.Token, err
 	}
-	made, err := c.SignInRedeem(v.Context(), contracts.RedeemSignIn{Expires: expires}, v.Key())
+	made, err := c.SignInRedeem(v.Context(), contracts.RedeemSignIn{}, v.Key())
 	if errors.Is(err, contracts.ErrUnauthenticated) {
 		err = contracts.ErrDenied.Errorf(`this link or token does not work. A link works once, and only until it expires: ask its sender for a new one, or run "moot console"`)
 	}
 	return made.Token, err
 }
 
-// revokeSession ends the token in the cookie, if it can. One that it cannot end
-// is in no browser afterwards, and expires.
-func (s *site) revokeSession(v *Visit) {
-	if s.identify(v) == nil {
-		_, _ = v.Client.TokenRevoke(v.Context(), contracts.RevokeToken{ID: v.Me.TokenID})
+// revokeSession ends the token in the cookie.
+func (s *site) revokeSession(v *Visit) error {
+	session, err := s.sessionOf(v.Request)
+	if err != nil {
+		return err
 	}
+	c := client.New(s.As(session.token), "")
+	me, err := c.AccountWhoami(v.Context(), contracts.Whoami{})
+	if err == nil {
+		_, err = c.TokenRevoke(v.Context(), contracts.RevokeToken{ID: me.TokenID})
+	}
+	return err
 }
 
+// signOut leaves the browser signed out also when the token cannot be ended, as
+// without a quorum, or when it is narrowed.
 func (s *site) signOut(v *Visit) error {
-	s.revokeSession(v)
-	http.SetCookie(v.w, s.cookie(v.Request, "", -time.Second))
+	_ = s.revokeSession(v)
+	s.setCookie(v, "")
 	return v.Done(contracts.SignInPath)
 }

@@ -29,6 +29,8 @@ type Config struct {
 	Known func(host string) bool
 	// Swarm is the same on all members, and tells their cookie from another swarm's.
 	Swarm func() string
+	// SessionKey gives the AES key of cookies, or none before the swarm is founded.
+	SessionKey func() []byte
 	// PublicURL is where people reach the node, if it was told.
 	PublicURL string
 	// Stopping is closed when live updates have to end.
