@@ -28,6 +28,8 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"gate.set", `{"approvals":0}`, contracts.ErrInvalid, "approvals is 0"},
 		{"gate.set", `{"expires":0}`, contracts.ErrInvalid, "expires is 0"},
 		{"approval.decide", `{"uses":0,"valid_for":0}`, contracts.ErrInvalid, "valid_for is 0"},
+		{"task.list", `{"result_status":"bad"}`, contracts.ErrInvalid, `result_status is "bad"`},
+		{"event.list", `{"newest_first":true,"wait":"1s"}`, contracts.ErrInvalid, "nothing to wait for"},
 		{"task.submit", ``, "invalid", "request_type is missing"},
 		{"task.submit", `[1]`, "invalid", "must be a JSON object"},
 		{"task.submit", `{"request_type":"a"`, "invalid", "ends too early"},

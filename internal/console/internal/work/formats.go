@@ -3,6 +3,7 @@ package work
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,6 +17,9 @@ const (
 	// shownLength is how much of a payload a page has. The rest is in the download.
 	shownLength = 20_000
 )
+
+// plainFields are moot's own, and their values need no name.
+var plainFields = []string{"request_type", "result_status", "event_type", "question"}
 
 // gist gives the start of a payload on one line: an object as its fields, but for
 // those that are empty or named. It reads no more than it shows.
@@ -38,7 +42,10 @@ func gist(payload json.RawMessage, without ...string) string {
 			if line != "" {
 				line += " · "
 			}
-			line += name + ": " + site.Clip(site.Text(value), gistLength)
+			if !slices.Contains(plainFields, name) {
+				line += name + ": "
+			}
+			line += site.Clip(site.Text(value), gistLength)
 		}
 	}
 	return site.Clip(line, gistLength)
@@ -76,10 +83,13 @@ func outcomeOf(task contracts.Task) string {
 	return string(task.State)
 }
 
+// madeUp is the end of an id that no person chose.
+var madeUp = regexp.MustCompile(`^[[:alnum:]_-]{12,}[0-9a-f]{4}([0-9a-f]{8})$`)
+
 // shortID keeps the end of an id that moot made up, since those begin alike.
 func shortID(id string) string {
-	if len(id) == 36 && id[14] == '7' && strings.Count(id, "-") == 4 && utf8.RuneStart(id[28]) {
-		return "…" + id[28:]
+	if found := madeUp.FindStringSubmatch(id); found != nil {
+		return "…" + found[1]
 	}
 	return site.Clip(id, 32)
 }

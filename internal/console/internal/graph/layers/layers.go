@@ -30,8 +30,18 @@ type Layout struct {
 // stop is a node, or an edge where it passes a column.
 type stop struct {
 	column      int
+	part        int // shared by all that are joined, from 1
 	room, y     float64
 	left, right []*stop
+}
+
+func (s *stop) spread(part int) {
+	if s.part == 0 {
+		s.part = part
+		for _, next := range slices.Concat(s.left, s.right) {
+			next.spread(part)
+		}
+	}
 }
 
 // Arrange lays out a graph. Where it has a choice, lower numbers come first.
@@ -71,6 +81,9 @@ func Arrange(nodes int, edges []Edge) Layout {
 		if e != edges[i] {
 			slices.Reverse(routes[i])
 		}
+	}
+	for n, s := range stops {
+		s.spread(n + 1)
 	}
 	order(columns)
 	layout := Layout{Columns: len(columns), Height: place(columns), Nodes: points(stops)}

@@ -20,8 +20,8 @@ func (s *stop) among(others []*stop) float64 {
 	return sum / float64(len(others))
 }
 
-// order sorts each column by where its neighbours are, to and fro. Meanwhile a
-// stop's y is its place in its column, from 0 to 1.
+// order sorts each column by where its neighbours are, to and fro, and keeps
+// unjoined parts apart. Meanwhile a stop's y is its place in its column, from 0 to 1.
 func order(columns [][]*stop) {
 	number := func(column []*stop) {
 		for i, s := range column {
@@ -32,7 +32,7 @@ func order(columns [][]*stop) {
 		for _, s := range column {
 			s.y = s.among(side(s))
 		}
-		slices.SortStableFunc(column, func(a, b *stop) int { return cmp.Compare(a.y, b.y) })
+		slices.SortStableFunc(column, func(a, b *stop) int { return cmp.Or(a.part-b.part, cmp.Compare(a.y, b.y)) })
 		number(column)
 	}
 	for _, column := range columns {
