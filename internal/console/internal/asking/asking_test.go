@@ -3,6 +3,7 @@ package asking
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -19,14 +20,22 @@ func TestAConversationKeepsItsLastQuestionsOnce(t *testing.T) {
 	}
 }
 
-func TestHistoryIsBoundedAndKeepsTitles(t *testing.T) {
-	var h history
-	for i := range keptConversations + 2 {
-		h.conversations = h.with(conversation{Thread: fmt.Sprint(i), Title: "first"})
+func TestHistoryHasOnlyTheAskersThreads(t *testing.T) {
+	task := func(id, thread, asker, payload string) contracts.Task {
+		return contracts.Task{Request: contracts.Request{
+			RequestID: id, ThreadID: thread, Requester: contracts.Requester{InternalUserID: asker}, RequestPayload: json.RawMessage(payload),
+		}}
 	}
-	got := h.with(conversation{Thread: "5", Title: "follow-up"})
-	if len(got) != keptConversations || got[0].Thread != "5" || got[0].Title != "first" || got[len(got)-1].Thread != "2" {
-		t.Errorf("it has %v", got)
+	got := historyOf([]contracts.Task{
+		task("5", "", "ann", `{"text": "a replay", "plan": {"table": "orders"}}`),
+		task("4", "1", "bob", `{"text": "another's"}`),
+		task("3", "1", "ann", `{"text": "and in May?"}`),
+		task("2", "named", "ann", `{"text": "second"}`),
+		task("1", "", "ann", `{"text": "first"}`),
+	}, "ann")
+	want := history{{Thread: "1", Title: "first", Questions: []string{"1", "3"}}, {Thread: "named", Title: "second", Questions: []string{"2"}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	turnRows         = 12
-	shownSuggestions = 6
+	turnRows           = 12
+	shownSuggestions   = 6
+	shownConversations = 8
 	// quickAnswer is how long the form waits. A slower question is followed step by step.
 	quickAnswer = contracts.Duration(300 * time.Millisecond)
 )
@@ -80,7 +81,8 @@ func (view *conversationView) open(v *site.Visit) {
 	suggested, _ := v.Client.SuggestionList(v.Context(), contracts.ListSuggestions{Table: v.Query("table"), Limit: shownSuggestions})
 	remembered, _ := v.Client.PreferenceList(v.Context(), contracts.ListPreferences{Limit: contracts.MaxPreferences})
 	view.Suggestions, view.Preferences = suggested.Items, remembered.Items
-	for _, c := range recall(v).conversations {
+	earlier := recall(v)
+	for _, c := range earlier[:min(len(earlier), shownConversations)] {
 		view.Earlier = append(view.Earlier, earlierView{c, c.Link(v)})
 	}
 }
@@ -95,8 +97,7 @@ func takeQuestion(v *site.Visit) error {
 	if err != nil {
 		return err
 	}
-	c.Thread, c.Title, c.At = cmp.Or(c.Thread, asked.Result.RequestID), site.Clip(in.Text, 120), time.Now().UTC()
+	c.Thread = cmp.Or(c.Thread, asked.Result.RequestID)
 	c.add(append(v.Request.PostForm["q"], asked.Result.RequestID)...)
-	remember(v, c)
 	return v.Done(c.Link(v, "table", in.Table))
 }

@@ -2,7 +2,6 @@ package asking
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"time"
@@ -12,19 +11,17 @@ import (
 )
 
 const (
-	// historyKey is in the visitor's private state.
-	historyKey        = "console/conversations"
-	keptConversations = 10
+	recalledQuestions = 200
 	keptQuestions     = 20
 )
 
-// conversation is a thread with its last questions. No operation lists those,
-// so the page's address names them, which works for readers too.
+// conversation is a thread with its last questions. No operation lists those
+// by thread, so the page's address names them, which works for readers too.
 type conversation struct {
-	Thread    string    `json:"thread_id"`
-	Title     string    `json:"title"`
-	At        time.Time `json:"at"`
-	Questions []string  `json:"request_ids"`
+	Thread    string
+	Title     string
+	At        time.Time
+	Questions []string
 }
 
 func (c *conversation) add(ids ...string) {
@@ -40,47 +37,44 @@ func (c conversation) Link(v *site.Visit, query ...string) string {
 	return v.Link("ask", append([]string{"thread", c.Thread}, query...)...) + "&" + url.Values{"q": c.Questions}.Encode()
 }
 
-// history is a visitor's last conversations, the newest first. It only spares
-// them the browser's own, so it is empty at any error, and for whoever may keep no state.
-type history struct {
-	conversations []conversation
-	version       uint64
+// history is a visitor's last conversations, the newest first.
+type history []conversation
+
+// recall looks through the domain's newest questions. It only spares the visitor
+// the browser's own history, so it is empty for whoever may not list tasks.
+func recall(v *site.Visit) history {
+	if !v.Can(contracts.TaskList.Operation) {
+		return nil
+	}
+	in := contracts.ListTasks{RequestType: contracts.RequestExecuteQuery, NewestFirst: true, Limit: recalledQuestions}
+	page, _ := v.Client.TaskList(v.Context(), in) // one can ask without it
+	return historyOf(page.Items, v.Me.Account.Name)
 }
 
-func recall(v *site.Visit) (h history) {
-	if !v.Can(contracts.StateGet.Operation) {
-		return h
+// historyOf takes tasks with the newest first. A replay is part of no thread.
+func historyOf(tasks []contracts.Task, asker string) (h history) {
+	for _, task := range slices.Backward(tasks) {
+		request := task.Request
+		if request.Requester.InternalUserID != asker {
+			continue
+		}
+		query, err := contracts.ParseQuery(request.RequestPayload)
+		if err != nil || query.Plan != nil {
+			continue
+		}
+		c := h.find(cmp.Or(request.ThreadID, request.RequestID))
+		c.Title, c.At = cmp.Or(c.Title, query.Text), task.SubmittedAt
+		c.add(request.RequestID)
+		h = append(slices.DeleteFunc(h, func(other conversation) bool { return other.Thread == c.Thread }), c)
 	}
-	item, _ := v.Client.StateGet(v.Context(), contracts.GetState{Key: historyKey})
-	if h.version = item.Version; json.Unmarshal(item.Value, &h.conversations) != nil {
-		h.conversations = nil
-	}
-	h.conversations = h.conversations[:min(len(h.conversations), keptConversations)]
+	slices.Reverse(h)
 	return h
 }
 
+// find gives a thread that it does not know without questions.
 func (h history) find(thread string) conversation {
-	found := conversation{Thread: thread}
-	if i := slices.IndexFunc(h.conversations, func(c conversation) bool { return c.Thread == thread }); i >= 0 {
-		found.Title = h.conversations[i].Title
-		found.add(h.conversations[i].Questions...)
+	if i := slices.IndexFunc(h, func(c conversation) bool { return c.Thread == thread }); i >= 0 {
+		return h[i]
 	}
-	return found
-}
-
-// with puts a conversation first. It keeps the title that it had.
-func (h history) with(c conversation) []conversation {
-	c.Title = cmp.Or(h.find(c.Thread).Title, c.Title)
-	others := slices.DeleteFunc(slices.Clone(h.conversations), func(other conversation) bool { return other.Thread == c.Thread })
-	return append([]conversation{c}, others[:min(len(others), keptConversations-1)]...)
-}
-
-func remember(v *site.Visit, c conversation) {
-	if !v.Can(contracts.StatePut.Operation) {
-		return
-	}
-	h := recall(v)
-	value, _ := json.Marshal(h.with(c)) // it has only strings and times
-	// The version keeps a failed read from wiping what is there.
-	_, _ = v.Client.StatePut(v.Context(), contracts.PutState{Key: historyKey, Value: value, IfVersion: &h.version})
+	return conversation{Thread: thread}
 }
