@@ -3,6 +3,8 @@
 package browser
 
 import (
+	"crypto/ed25519"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -46,6 +48,8 @@ func TestGovernanceOnAPhone(t *testing.T) {
 		{"answer choices", governed.answerChoices},
 		{"keep a schedule", governed.keepASchedule},
 		{"vote", governed.vote},
+		{"lift a quarantine", governed.liftAQuarantine},
+		{"weaken a gate of two", governed.weakenTheGate},
 		{"read the ledger", governed.readTheLedger},
 		{"answer the agents", governed.answerTheAgents},
 	} {
@@ -90,109 +94,6 @@ func (g governed) download(selector string) []byte {
 	return []byte(eval[string](g.tab, "fetch(document.querySelector(%s).href).then(answer => answer.text())", selector))
 }
 
-func (g governed) approveAFire(t *testing.T) {
-	id := g.fireBackup(`{"keep_days": 30}`)
-	waited := make(chan error, 1)
-	go func() {
-		_, err := g.owner.ScheduleFire(t.Context(), contracts.FireSchedule{Name: "nightly", ApprovalID: id, Wait: contracts.Duration(time.Minute)})
-		waited <- err
-	}()
-	g.awaitText("#approval-"+id+" pre", `"keep_days": 30`)
-	g.until(`document.querySelector("#menu .count").textContent === "1"`)
-	g.fitsThePhone()
-	g.click("#approve-"+id+" button", "Approve")
-	if err := <-waited; err != nil {
-		t.Fatal(err)
-	}
-	g.awaitText("#runs", "waiting for a worker")
-	task := g.claim("back_up")
-	g.awaitText("#runs .badge", "running")
-	must(g.agent.TaskComplete(t.Context(), contracts.CompleteTask{Fence: task.Fence, ResultPayload: json.RawMessage(`"412 MB saved"`)}))(t)
-	g.awaitText("#runs", "412 MB saved")
-	if a := g.approval(id); a.Status != contracts.GateUsed || a.Decisions[0].Person != "approver" {
-		t.Errorf("the approval is %+v", a)
-	}
-}
-
-func (g governed) dispatchAFire(t *testing.T) {
-	id := g.fireBackup(`{"keep_days": 3}`)
-	g.open("inbox")
-	g.awaitText("#approval-"+id+" del", `"keep_days": 30`)
-	g.awaitText("#approval-"+id+" ins", `"keep_days": 3`)
-	g.click("#approve-"+id+" button", "Approve")
-	g.awaitText("#dispatch", "has not run yet")
-	g.open("inbox")
-	g.click("#ready-"+id+" button", "Run it now")
-	g.awaitText("#runs", "approver fired it")
-	if payload := string(g.claim("back_up").Request.RequestPayload); !strings.HasSuffix(payload, "3}") {
-		t.Errorf("the task has %s", payload)
-	}
-}
-
-func (g governed) decidePlans(t *testing.T) {
-	refused, standing := g.request("delete", `{"table": "a\u202eb"}`), g.request("deploy", `{"version": 2}`)
-	long := g.request("mail", "["+strings.Repeat("1,", 100)+`"the last"]`)
-	g.open("inbox")
-	g.awaitText("#approval-"+refused, `a\u202eb`)
-	g.click("#reject-"+refused+" summary", "Reject")
-	g.fill("#reject-"+refused+" [name=reason]", "It is still in use")
-	g.click("#reject-"+refused+" button", "Reject for good")
-	g.awaitGone("#approval-" + refused)
-	if a := g.approval(refused); a.Status != contracts.GateRejected || a.Reason != "It is still in use" {
-		t.Errorf("the rejected one is %+v", a)
-	}
-
-	g.click("#stand-"+standing+" summary", "Approve for longer")
-	g.fill("#stand-"+standing+" [name=uses]", "5")
-	g.click("#stand-"+standing+" button", "Give a standing approval")
-	g.awaitGone("#approval-" + standing)
-	if a := g.approval(standing); a.Uses != 5 || a.Decisions[0].ValidFor != contracts.Duration(30*24*time.Hour) {
-		t.Errorf("the standing one is %+v", a)
-	}
-
-	g.awaitGone("#approval-" + long + " form")
-	g.click("#approval-"+long+" a", "Read the plan")
-	g.awaitText("#plan", "the last")
-	g.click("#plan button", "Approve")
-	g.click("#revoke summary", "Revoke")
-	g.click("#revoke button", "End it")
-	g.awaitText("#ending", "approver revoked it")
-	g.open("approvals?status=revoked")
-	g.await("#approval-" + long)
-	g.awaitGone("#approval-" + standing)
-}
-
-func (g governed) pressTwice(t *testing.T) {
-	first, second := g.request("refund", "1"), g.request("refund", "2")
-	g.open("inbox")
-	// It presses in the moment in which the second card takes the place of the first.
-	eval[bool](g.tab, `!new MutationObserver((_, watch) => {
-		if (!document.getElementById(%s)) watch.disconnect(), document.querySelector(%s).click()
-	}).observe(document.body, {childList: true, subtree: true})`, "approval-"+first, "#approve-"+second+" button")
-	g.click("#approve-"+first+" button", "Approve")
-	g.awaitText("#toast", "nothing was sent")
-	if a := g.approval(second); a.Status != contracts.GatePending {
-		t.Errorf("the plan that nobody has read is %s", a.Status)
-	}
-	g.click("#approve-"+second+" button", "Approve")
-	g.await("#inbox-empty")
-}
-
-func (g governed) answerChoices(t *testing.T) {
-	must(g.owner.TaskSubmit(t.Context(), contracts.SubmitTask{RequestType: "reply"}))(t)
-	ask := func(task contracts.Task, question string) {
-		must(g.agent.TaskComplete(t.Context(), contracts.CompleteTask{Fence: task.Fence, ResultStatus: contracts.ResultNeedsUser, ResultPayload: json.RawMessage(question)}))(t)
-	}
-	ask(g.claim("reply"), `{"question": "Which year?", "options": ["2023", 2024]}`)
-	g.click("#inbox-choices button", "2023")
-	ask(g.claim("reply"), `{"question": "How many?"}`)
-	g.fill(`[name="answer:text"]`, "12")
-	g.click("#inbox-choices button", "Answer")
-	if answers := g.claim("reply").Answers; string(answers[0].Answer) != `"2023"` || string(answers[1].Answer) != `"12"` {
-		t.Errorf("the answers are %s and %s", answers[0].Answer, answers[1].Answer)
-	}
-}
-
 func (g governed) keepASchedule(t *testing.T) {
 	stored := func() contracts.Schedule {
 		return must(g.owner.ScheduleGet(t.Context(), contracts.GetSchedule{Name: "a/b"}))(t).Schedule
@@ -212,6 +113,9 @@ func (g governed) keepASchedule(t *testing.T) {
 	g.awaitGone("#fire")
 	g.click("#pause button", "Resume")
 	g.awaitText("#health", "not seen yet")
+	g.click("#edit summary", "Edit")
+	g.click("#edit button", "Save") // with no change, which must not be a revision
+	g.awaitGone("#edit[open]")
 	g.click("#edit summary", "Edit")
 	g.fill("[name=cadence_spec]", "on the hour")
 	g.click("#edit button", "Save")
@@ -238,6 +142,12 @@ func (g governed) keepASchedule(t *testing.T) {
 	g.click("#ask button", "Standing approval")
 	g.click("button", "Give a standing approval")
 	g.awaitText("#dispatch", "without asking")
+	g.open("schedule?name=nightly")
+	g.click("#edit summary", "Edit")
+	g.fill("[name=cadence_spec]", "at night")
+	g.fireBackup(`{"keep_days": 7}`)
+	g.click("#edit button", "Save")
+	g.awaitText(".refusal", "owner has changed this schedule")
 	g.open("findings?open=true")
 	g.awaitText("tbody", "exit status 3")
 }
@@ -266,6 +176,26 @@ func (g governed) vote(t *testing.T) {
 	g.awaitText("tbody", "agent:keeper")
 }
 
+func (g governed) liftAQuarantine(t *testing.T) {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	public := base64.StdEncoding.EncodeToString(key[ed25519.SeedSize:])
+	fickle := g.swarm.ClientAs(must(g.owner.AgentCreate(t.Context(), contracts.CreateAgent{Name: "fickle", PublicKey: public}))(t).Token)
+	p := must(g.owner.ProposalPropose(t.Context(), contracts.Propose{
+		Value: json.RawMessage("1"), Voters: []string{"agent:fickle", "agent:keeper"}, Timeout: contracts.Duration(time.Hour), Wait: new(contracts.Duration(0)),
+	}))(t)
+	for _, vote := range []contracts.Vote{contracts.VoteYes, contracts.VoteNo} {
+		_, err := fickle.ProposalVote(t.Context(), contracts.CastVote{ID: p.ID, Vote: vote, Signature: must(proof.SignBallot(p, "agent:fickle", vote, key))(t)})
+		if (err == nil) != (vote == contracts.VoteYes) {
+			t.Fatalf("the vote %s gave %v", vote, err)
+		}
+	}
+	g.open("reputation")
+	g.agree()
+	g.awaitText("tbody .badge", "quarantined")
+	g.click("button", "Lift")
+	g.awaitGone("tbody .badge")
+}
+
 func (g governed) readTheLedger(t *testing.T) {
 	for i := range 50 {
 		must(g.agent.KnowledgeAssert(t.Context(), contracts.AssertKnowledge{Key: fmt.Sprint("fact/", i), Value: json.RawMessage("1")}))(t)
@@ -281,39 +211,4 @@ func (g governed) readTheLedger(t *testing.T) {
 	g.until(`document.querySelectorAll(".journal > details").length === 2`)
 	g.click(".journal summary", "approver")
 	g.awaitText(".journal [open] dl", "plan hash")
-}
-
-func (g governed) answerTheAgents(t *testing.T) {
-	must(g.owner.TableUpload(t.Context(), contracts.UploadTable{Name: "orders"}, strings.NewReader("price,quantity\n2,3\n5,1\n")))(t)
-	must(g.owner.DocumentRegister(t.Context(), contracts.RegisterDocument{Name: "glossary", Text: "- **Takings**: price times discount\n- **Churn**: an order with priority over 2\n"}))(t)
-	g.open("inbox")
-	const takings, churn = `article:has([value="takings" i]) `, `article:has([value="churn" i]) `
-	g.await(takings)
-	g.await(churn)
-	asked := func() int64 {
-		return must(g.owner.TaskCount(t.Context(), contracts.CountTasks{RequestType: contracts.RequestNodeDetail}))(t).Items[0].Done
-	}
-	harness.AwaitRest(t, g.owner)
-	g.open("inbox")
-	before := asked()
-	if g.open("inbox"); asked() != before {
-		t.Error("the inbox took a task, although nothing had changed")
-	}
-
-	g.fill(takings+"[name=means]", "price times nonsense")
-	g.click(takings+"button", "Define")
-	g.awaitText(".refusal", "nonsense")
-	g.fill(takings+"[name=means]", "price times quantity")
-	g.click(takings+"button", "Define")
-	g.awaitGone(takings)
-	g.click(churn+"button", "Dismiss")
-	g.awaitGone(churn)
-
-	must(g.owner.DomainReset(t.Context(), contracts.ResetDomain{}))(t)
-	g.open("inbox")
-	g.click("#carryover button", "Carry over")
-	g.awaitGone("#carryover")
-	if chosen := must(g.owner.DomainListCarryover(t.Context(), contracts.ListCarryover{}))(t); chosen.ChosenBy != "approver" {
-		t.Errorf("the carry-over is %+v", chosen)
-	}
 }

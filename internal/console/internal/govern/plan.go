@@ -60,10 +60,13 @@ func (r request) Heading() string {
 	return r.Action
 }
 
-// Note is what the requester wrote.
+// Note is what the requester wrote, or moot's words for a change of the gate.
 func (r request) Note() string {
-	if contracts.ReservedAction(r.Action) {
+	switch r.Action {
+	case contracts.ActionFireSchedule:
 		return ""
+	case contracts.ActionChangeGate:
+		return gateChange(r.Plan)
 	}
 	return r.Summary
 }
