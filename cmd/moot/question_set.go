@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/moot/moot/cmd/moot/internal/questions"
 	"github.com/moot/moot/cmd/moot/internal/screen"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/internal/questions"
 )
 
 func (a *app) questionSet() *cobra.Command {

@@ -14,8 +14,12 @@ import (
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/internal/console/internal/admin"
 	"github.com/moot/moot/internal/console/internal/asking"
+	"github.com/moot/moot/internal/console/internal/concepts"
+	"github.com/moot/moot/internal/console/internal/evaluations"
 	"github.com/moot/moot/internal/console/internal/govern"
 	"github.com/moot/moot/internal/console/internal/graph"
+	"github.com/moot/moot/internal/console/internal/investigations"
+	"github.com/moot/moot/internal/console/internal/knowledge"
 	"github.com/moot/moot/internal/console/internal/site"
 	"github.com/moot/moot/internal/console/internal/swarm"
 	"github.com/moot/moot/internal/console/internal/tables"
@@ -36,7 +40,7 @@ func areas() []site.Area {
 		asking.Area(),
 		tables.Area(),
 
-		// knowledge
+		knowledge.Area(), concepts.Area(), investigations.Area(), evaluations.Area(),
 
 		swarm.Area(),
 

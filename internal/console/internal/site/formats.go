@@ -99,9 +99,9 @@ func ago(t time.Time) template.HTML {
 
 // tones colour the statuses of all areas alike. Others are grey.
 var tones = map[string]string{
-	"good": "ok done approved accepted healthy active alive yes dispatched resolved right passed delivered leading",
+	"good": "ok done approved accepted healthy active alive yes dispatched resolved right passed delivered leading met better",
 	"info": "claimed bidding running confirmed requested used",
-	"warn": "pending waiting needs_user partial open candidate paused stale disputed late timed_out review",
+	"warn": "pending waiting needs_user partial open candidate paused stale disputed late timed_out review awaiting_review",
 	"bad":  "failed rejected denied missed missing failing no wrong quarantined disabled plan_changed no_gate down worse",
 }
 
