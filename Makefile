@@ -1,6 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: build install demo test race faults fuzz lint bench
+.PHONY: build install demo test race browser npm faults fuzz lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -25,6 +25,17 @@ RACE_PACKAGES ?= $(PACKAGES)
 race:
 	MOOT_TEST_RACE=1 go test -race -vet=off -short -skip '^TestStories$$' -timeout 15m $(RACE_PACKAGES)
 
+# The console in Chromium, which is found on PATH or named in CHROMIUM.
+browser:
+	go test -vet=off -tags browser ./test/browser
+
+# Node 20 or later: MCP with the official TypeScript client, and the types of all scripts.
+npm:
+	npm ci --prefix test/npm --no-audit --no-fund
+	for script in internal/console/internal/site/static/console.js test/browser/crawl.js; do \
+		test/npm/node_modules/.bin/tsc --noEmit --strict --allowJs --target es2022 $$script || exit 1; done
+	go test -vet=off -count 1 -tags npm ./test/npm
+
 # Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
 faults:
 	go test -C test/faults -tags faults -run TestRandomFaults -timeout 0
@@ -36,7 +47,7 @@ fuzz:
 		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit 1; done
 
 lint:
-	go vet -tags faults ./...
+	go vet -tags faults,browser,npm ./...
 	golangci-lint run
 
 # For example: make bench BENCH="-cases go64 -rounds 5"

@@ -2,11 +2,12 @@ package api
 
 import "net/http"
 
-// signInPage is the same for every link: the secret is in the fragment, which
-// never reaches the node. So opening a link, or a preview of it, spends nothing.
-const signInPage = `This is a sign-in link for a moot swarm. Opening it has not used it up.
+// signInPage is for what is no browser. The secret is in the fragment, which
+// never reaches the node, so a preview of a link spends nothing.
+const signInPage = `This is a sign-in link for a moot swarm. Fetching it has not used it up.
 
-To sign in, copy the whole link, with the # and what follows, and run:
+Open it in a browser to sign in to the console. For the command line, copy
+the whole link, with the # and what follows, and run:
 
     moot login 'LINK'
 

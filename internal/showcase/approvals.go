@@ -16,10 +16,10 @@ func (s *script) approvals() {
 	s.decide(s.request(s.housekeeper, "delete_records", "Free 3 GB by deleting old orders",
 		raw(`{"table":"orders","older_than":"2 years","rows":18240}`)), false, "Orders have to be kept for ten years.")
 
-	s.leaveOpen(s.support, s.request(s.support, "refund", "A crate of matcha arrived wet",
-		raw(`{"order":1187,"customer":"Harbour Cafe","amount":"264.00","currency":"EUR"}`)))
 	s.leaveOpen(s.deployer, s.request(s.deployer, "deploy", "Release 2.14 of the web shop, with gift cards",
 		raw(`{"service":"web-shop","version":"2.14.0","environment":"production","replicas":3,"migrations":["add_gift_cards"],"rollback_to":"2.13.0"}`)))
+	s.leaveOpen(s.support, s.request(s.support, "refund", "A crate of matcha arrived wet",
+		raw(`{"order":1187,"customer":"Harbour Cafe","amount":"264.00","currency":"EUR"}`)))
 }
 
 func (s *script) request(agent *client.Client, action, summary string, plan json.RawMessage) contracts.Approval {

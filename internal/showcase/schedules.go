@@ -31,7 +31,10 @@ func (s *script) schedules() {
 	s.fireWithoutGate()
 	// Whoever tries the console is one person, and has to be able to approve what they fire.
 	do(s, s.owner, contracts.GateSet, contracts.SetGate{Approvals: 1, AllowSelf: true})
+}
 
+// fires leaves the last one waiting for approval.
+func (s *script) fires() {
 	s.allowAlways(backup)
 	for _, megabytes := range []int{412, 415, 421} {
 		s.run(backup, s.housekeeper, backUp, contracts.CompleteTask{ResultPayload: raw(`{"megabytes":%d,"verified":true}`, megabytes)})

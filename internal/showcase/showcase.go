@@ -53,8 +53,8 @@ func Fill(ctx context.Context, owner *client.Client, dial func(token string) (*c
 	s := &script{Shop: &Shop{owner: owner}, ctx: ctx}
 	s.accounts(dial)
 	for _, part := range []func(){
-		s.settings, s.schedules, s.tables, s.graph, s.knowledge, s.proposals,
-		s.questions, s.approvals, s.release, s.backlog, s.locks, s.missedSchedule,
+		s.settings, s.schedules, s.approvals, s.fires, s.tables, s.graph, s.knowledge, s.proposals,
+		s.questions, s.release, s.backlog, s.locks, s.missedSchedule,
 	} {
 		part()
 	}
