@@ -99,7 +99,7 @@ func (in *GetTask) waitField() *Duration { return &in.Wait }
 type ListTasks struct {
 	State        TaskState    `json:"state,omitzero" help:"Only tasks in this state."`
 	RequestType  string       `json:"request_type,omitzero" help:"Only tasks of this type."`
-	ResultStatus ResultStatus `json:"result_status,omitzero" help:"Only tasks whose result has this status. A call passes over at most 2000 others, so a page can be empty and have a next."`
+	ResultStatus ResultStatus `json:"result_status,omitzero" help:"Only tasks whose result has this status. With ok or partial, a page can be empty and have a next."`
 	Tree         string       `json:"tree,omitzero" help:"Only the tasks that have the same root as this one, that root included. They come newest first."`
 	NewestFirst  bool         `json:"newest_first,omitzero" help:"Begin with the task that was submitted last."`
 	After        string       `json:"after,omitzero" help:"The next of the page before."`

@@ -77,7 +77,7 @@ func BenchmarkPagesWithABacklog(b *testing.B) {
 		{"tasks", "tasks", "100,002"},
 		{"queued", "tasks?state=queued", "order: "},
 		{"done", "tasks?state=done", "order: "},
-		{"failed", "tasks?state=failed", "Tasks"},
+		{"failed", "tasks?state=failed", `id="tasks"`},
 		{"type", "tasks?type=type3", "order: "},
 		{"rare type", "tasks?type=rare", `id="tasks"`},
 		{"late page", "tasks?after=100", "order: "},

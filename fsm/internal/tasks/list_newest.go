@@ -11,12 +11,12 @@ import (
 // index. With more, it goes through the tasks themselves.
 const maxTypesMerged = 128
 
-// newest yields, downwards from a number, the tasks of a type that are in some
-// states. Without a type it may yield others too.
-func newest(tx *store.Tx, states []state, kind string, before uint64) iter.Seq[uint64] {
+// newest yields, downwards from a number, the tasks of a type that are on some
+// shelves. Without a type it may yield others too.
+func newest(tx *store.Tx, shelves []state, kind string, before uint64) iter.Seq[uint64] {
 	kinds, indexed := []string{kind}, kind != ""
-	if !indexed && len(states) == 1 {
-		kinds, indexed = typesIn(tx, states[0])
+	if !indexed && len(shelves) <= 2 { // one state
+		kinds, indexed = typesOn(tx, shelves)
 	}
 	return func(yield func(uint64) bool) {
 		if !indexed {
@@ -27,7 +27,7 @@ func newest(tx *store.Tx, states []state, kind string, before uint64) iter.Seq[u
 		}
 		var prefixes []store.Key
 		var heads []uint64
-		for _, s := range states {
+		for _, s := range shelves {
 			for _, kind := range kinds {
 				prefix := store.K().Byte(byte(s)).Str(kind)
 				prefixes, heads = append(prefixes, prefix), append(heads, byState.Below(tx, prefix, before))
@@ -44,19 +44,13 @@ func newest(tx *store.Tx, states []state, kind string, before uint64) iter.Seq[u
 	}
 }
 
-func typesIn(tx *store.Tx, s state) (kinds []string, few bool) {
-	for after := store.Parts(""); len(kinds) <= maxTypesMerged; {
-		known := len(kinds)
-		for key := range byState.After(tx, store.K().Byte(byte(s)), after) {
-			kinds = append(kinds, key.Str())
-			break
+func typesOn(tx *store.Tx, shelves []state) (kinds []string, few bool) {
+	for kind := typeAfter(tx, shelves, ""); kind != ""; kind = typeAfter(tx, shelves, kind) {
+		if kinds = append(kinds, kind); len(kinds) > maxTypesMerged {
+			return nil, false
 		}
-		if len(kinds) == known {
-			return kinds, true
-		}
-		after = store.Parts(store.K().Str(kinds[known]).Uint(^uint64(0)))
 	}
-	return nil, false
+	return kinds, true
 }
 
 // related reports whether two tasks have one root.

@@ -9,7 +9,7 @@ import (
 
 var (
 	queue     = store.DomainTable[store.Empty](store.TaskQueue)    // by type, priority downwards, and number
-	byState   = store.DomainTable[store.Empty](store.TasksByState) // by state, type and number
+	byState   = store.DomainTable[store.Empty](store.TasksByState) // by shelf, type and number
 	dedupKeys = store.DomainTable[number](store.TaskDedupKeys)     // of unfinished tasks
 	nothing   = &store.Empty{}
 )
@@ -21,7 +21,18 @@ func (t *task) queueKey() store.Key {
 	return store.K().Str(t.kind).Int(-int64(t.priority)).Uint(t.seq)
 }
 
-func (t *task) stateKey() store.Key { return store.K().Byte(byte(t.state)).Str(t.kind).Uint(t.seq) }
+// failedShelf is where byState has the done tasks that failed, so that a list
+// finds a few among many. Every other task's shelf is its state.
+const failedShelf = done | 0x80
+
+func (t *task) shelf() state {
+	if t.state == done && t.status == contracts.ResultFailed {
+		return failedShelf
+	}
+	return t.state
+}
+
+func (t *task) stateKey() store.Key { return store.K().Byte(byte(t.shelf())).Str(t.kind).Uint(t.seq) }
 
 func (t *task) timer(kind timers.Kind, due int64) timers.Timer {
 	return timers.Timer{Due: due, Kind: kind, ID: string(keyOf(t.seq))}

@@ -77,11 +77,12 @@ func draw(relations []contracts.Relation, root string) drawing {
 		c := &columns[layout.Nodes[i].Column]
 		c.width = max(c.width, int(float64(cells(n.Label))*cellWidth)+2*padding)
 	}
-	x := margin
+	// Steep edges need more room to be told apart.
+	x, gap := margin, min(columnGap+layout.Height/30, 2*columnGap)
 	for i := range columns {
-		columns[i].x, x = x, x+columns[i].width+columnGap
+		columns[i].x, x = x, x+columns[i].width+gap
 	}
-	d.Width, d.Height = x-columnGap+margin, layout.Height+2*margin
+	d.Width, d.Height = x-gap+margin, layout.Height+2*margin
 	for i, n := range d.Nodes {
 		c, y := columns[layout.Nodes[i].Column], layout.Nodes[i].Y+margin
 		n.X, n.Y, n.Width, n.TextX, n.TextY = c.x, y-nodeHeight/2, c.width, c.x+padding, y+4

@@ -11,7 +11,7 @@ import (
 
 const (
 	// searchFor is how long a page goes on through tasks that it leaves out.
-	searchFor  = 400 * time.Millisecond
+	searchFor  = 200 * time.Millisecond
 	typesShown = 30
 )
 
@@ -54,18 +54,13 @@ func listTasks(v *site.Visit) error {
 	in := contracts.ListTasks{State: contracts.TaskState(state), RequestType: v.Query("type"), After: v.Query("after"), NewestFirst: true}
 	if state == string(contracts.ResultFailed) {
 		in.State, in.ResultStatus = contracts.TaskDone, contracts.ResultFailed
-		v.Page().Events, v.Page().Every = []string{contracts.EventTaskFailed.Name(), contracts.EventTaskRetried.Name()}, 0
 	}
-	expected := int64(-1)
 	if v.Can(contracts.TaskCount.Operation) {
 		counts, err := v.Client.TaskCount(v.Context(), contracts.CountTasks{RequestType: in.RequestType, Limit: contracts.MaxPageItems})
 		if err != nil {
 			return err
 		}
 		view.Tallies, view.Undercounted = talliesOf(counts.Items), counts.Next != ""
-		if at := slices.IndexFunc(view.Tallies, func(t tally) bool { return t.State == state }); at >= 0 && !view.Undercounted {
-			expected = view.Tallies[at].Count
-		}
 		slices.SortStableFunc(counts.Items, func(a, b contracts.TaskCounts) int { return cmp.Compare(total(b), total(a)) })
 		view.Types, view.MoreTypes = counts.Items[:min(typesShown, len(counts.Items))], max(0, len(counts.Items)-typesShown)
 	}
@@ -76,9 +71,6 @@ func listTasks(v *site.Visit) error {
 			return err
 		}
 		view.Items, view.Next = append(view.Items, page.Items...), page.Next
-		if int64(len(view.Items)) == expected && len(view.Items) < pageSize {
-			view.Next = "" // the rest are all left out
-		}
 		if view.Next == "" || len(view.Items) == pageSize || time.Since(began) > searchFor {
 			return site.Render(v, "tasks", view)
 		}
