@@ -27,17 +27,13 @@ func changeIn(v *site.Visit) ([]contracts.ConceptChange, error) {
 	change := contracts.ConceptChange{
 		Action: contracts.ConceptAction(field("action")), Name: field("name"), Table: field("table"),
 		Means: field("means"), Tier: contracts.Tier(field("tier")), Replace: field("replace") != "", Synonyms: v.List("synonyms"),
-		Other: field("other"), NewName: field("new_name"), Version: versionIn(v), Reason: field("reason"),
+		Other: field("other"), NewName: field("new_name"), Reason: field("reason"),
 	}
+	change.Version, _ = strconv.ParseUint(v.Field("version"), 10, 64) // a definition names none
 	if one := v.Field("synonym"); one != "" {
 		change.Synonyms = []string{one}
 	}
 	return append(changes, change), nil
-}
-
-func versionIn(v *site.Visit) uint64 {
-	version, _ := strconv.ParseUint(v.Field("version"), 10, 64) // no version is 0
-	return version
 }
 
 func apply(v *site.Visit) error {
@@ -55,29 +51,6 @@ func apply(v *site.Visit) error {
 		return v.Done(v.Link("concepts"))
 	}
 	return v.Done(v.Link("concept", "key", outcome.Concepts[0].Key))
-}
-
-func resolve(v *site.Visit) error {
-	if err := v.ParseForm(); err != nil {
-		return err
-	}
-	pick, _ := json.Marshal(v.Field("pick:text")) // any text fits
-	in := contracts.ResolveConcept{Name: v.Field("id"), Pick: pick, Reason: v.Field("reason"), Wait: site.AgentWait()}
-	if _, err := site.Report[contracts.ConceptOutcome](v.Client.ConceptResolve(v.Context(), in, v.Key())); err != nil {
-		return err
-	}
-	return v.Done("")
-}
-
-func revert(v *site.Visit) error {
-	if err := v.ParseForm(); err != nil {
-		return err
-	}
-	in := contracts.RevertConcept{Name: v.Field("name"), Version: versionIn(v), Wait: site.AgentWait()}
-	if _, err := site.Report[contracts.ConceptOutcome](v.Client.ConceptRevert(v.Context(), in, v.Key())); err != nil {
-		return err
-	}
-	return v.Done("")
 }
 
 // precheck keeps a refusal at its form. A report has a page, which reads it from its task.

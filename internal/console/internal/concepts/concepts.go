@@ -29,8 +29,6 @@ func Area() site.Area {
 		{Path: "concept", Under: menu, Needs: contracts.ConceptList.Operation, Events: events, Serve: show},
 		{Path: "POST concept/apply", Needs: contracts.ConceptApply.Operation, Serve: apply},
 		{Path: "POST concept/precheck", Needs: contracts.ConceptPrecheck.Operation, Serve: precheck},
-		{Path: "POST concept/resolve", Needs: contracts.ConceptResolve.Operation, Serve: resolve},
-		{Path: "POST concept/revert", Needs: contracts.ConceptRevert.Operation, Serve: revert},
 		{Path: "precheck", Title: "What would change", Under: menu, Needs: contracts.TaskGet.Operation, Serve: showPrecheck},
 		// Reading them is a task for A7, which a page left open should not repeat.
 		{Path: "concept-questions", Title: "Open questions", Under: menu, Needs: contracts.ConceptQuestions.Operation, Records: true, Serve: listQuestions},

@@ -22,10 +22,33 @@ func ConceptIn(key string, value json.RawMessage) *contracts.Concept {
 	return &concept
 }
 
+// structureIn words the item of a table or a join, and gives nothing for others.
+func structureIn(key string, value json.RawMessage) string {
+	if !strings.HasPrefix(key, contracts.StructurePrefix) {
+		return ""
+	}
+	var join contracts.Join
+	if json.Unmarshal(value, &join) == nil && key == join.Key() {
+		return join.Table + "." + join.Column + " refers to " + join.ToTable + "." + join.ToColumn
+	}
+	var table contracts.TableStructure
+	if json.Unmarshal(value, &table) != nil || key != contracts.TableKey(table.Table) {
+		return ""
+	}
+	var names []string
+	for _, column := range table.Columns {
+		names = append(names, column.Name)
+	}
+	return "the columns " + strings.Join(names, ", ")
+}
+
 // gist gives the start of a value in a line, without JSON's quotes and outer braces.
 func gist(key string, value json.RawMessage) string {
 	if concept := ConceptIn(key, value); concept != nil {
 		return site.Clip(concept.Means, gistLength)
+	}
+	if words := structureIn(key, value); words != "" {
+		return site.Clip(words, gistLength)
 	}
 	var line strings.Builder
 	tokens := jsontext.NewDecoder(bytes.NewReader(value))

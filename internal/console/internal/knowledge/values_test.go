@@ -15,6 +15,9 @@ func TestGistReadsAsALine(t *testing.T) {
 		{"db", `{"name":"gain","means":"a minus b"}`, "name: gain, means: a minus b"},
 		{"meaning/orders/gain", `{"name":"gain","means":"a minus b"}`, "a minus b"},
 		{"meaning/orders/gain", `[1]`, "1"},
+		{"structure/table/orders", `{"table":"orders","columns":[{"name":"a"},{"name":"b"}]}`, "the columns a, b"},
+		{"structure/join/a/b/c/d", `{"table":"a","column":"b","to_table":"c","to_column":"d"}`, "a.b refers to c.d"},
+		{"structure/other", `{"table":"orders"}`, "table: orders"},
 		{"db", `"` + strings.Repeat("é", 9000) + `"`, strings.Repeat("é", gistLength) + "…"},
 	} {
 		if got := gist(c.key, []byte(c.value)); got != c.want {
