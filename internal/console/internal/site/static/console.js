@@ -77,6 +77,7 @@ let sourceAddress = "";
 let timer = 0;
 let drawing = false;
 let outdated = false;
+let leaving = false;
 
 /**
  * A form with data-steady decides at one press. When a drawing moves it, it fades
@@ -94,8 +95,10 @@ async function draw() {
   let trouble = "";
   try {
     const answer = await fetch(location.href, { headers: fromScript, signal: AbortSignal.timeout(20000) });
-    if ([401, 403, 404].includes(answer.status)) return location.reload();
-    if (answer.ok) {
+    if ([401, 403, 404].includes(answer.status)) {
+      // A form that deletes the page's subject leads elsewhere, and a reload would overtake it.
+      if (!leaving && !document.querySelector("form[aria-busy]")) return location.reload();
+    } else if (answer.ok) {
       const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
       const end = document.querySelector("[data-follow]") && root.scrollHeight - scrollY - innerHeight < 80;
       const places = steadyPlaces();
@@ -192,6 +195,7 @@ async function send(form, button, more = {}) {
     return;
   }
   touched.delete(form);
+  leaving = !!outcome.go;
   if (outcome.go) return location.assign(outcome.go);
   HTMLFormElement.prototype.reset.call(form);
   form.closest("details.action")?.removeAttribute("open");
@@ -240,6 +244,7 @@ function useLink() {
 }
 
 addEventListener("hashchange", useLink);
+addEventListener("pageshow", () => (leaving = false));
 document.addEventListener("visibilitychange", () => (!document.hidden && Number(byId("page").dataset.every) ? draw() : follow(0)));
 document.addEventListener("DOMContentLoaded", () => {
   const onward = document.getElementById("onward");
