@@ -141,6 +141,7 @@ func TestWorkIsFollowedAndSteered(t *testing.T) {
 		b.awaitText("#result", "it diverged")
 		b.open("events/99999")
 		b.awaitText("main", "there is no event 99999")
+		b.await(`#page[data-live=""]`) // or it would load itself for ever
 		b.open("events?types=a*b")
 		b.awaitText(".note", "put * only at the end")
 	})

@@ -99,6 +99,9 @@ func Render[View any](v *Visit, name string, view View) error {
 
 func (v *Visit) render(status int, name string, view any) error {
 	around, views := v.frame(), v.site.views
+	if status != http.StatusOK {
+		around.Live = "" // each drawing would be refused too, and load the page again
+	}
 	var main, whole bytes.Buffer
 	err := func() error {
 		views.mu.Lock()
