@@ -33,10 +33,26 @@ type crawled struct {
 
 // ownForms gives the operation behind each form that has a route of its own.
 var ownForms = map[string]string{
-	"gate": "gate.set", "gate/clear": "gate.clear",
-	"tables": "table.upload", "column": "structure.edit", "ask": "question.ask", "evidence": "feedback.submit",
-	"inbox/meaning": "concept.apply",
-	"schedule/put":  "schedule.put", "schedule/status": "schedule.put", "schedule/fire": "schedule.fire",
+	"ask":                  "question.ask",
+	"column":               "structure.edit",
+	"concept/apply":        "concept.apply",
+	"concept/precheck":     "concept.precheck",
+	"concept/resolve":      "concept.resolve",
+	"concept/revert":       "concept.revert",
+	"document":             "document.register",
+	"evaluation":           "evaluation.run",
+	"evidence":             "feedback.submit",
+	"gate/clear":           "gate.clear",
+	"gate":                 "gate.set",
+	"inbox/meaning":        "concept.apply",
+	"investigation/review": "investigation.review",
+	"investigation/start":  "investigation.start",
+	"item":                 "knowledge.assert",
+	"question-set":         "question_set.put",
+	"schedule/fire":        "schedule.fire",
+	"schedule/put":         "schedule.put",
+	"schedule/status":      "schedule.put",
+	"tables":               "table.upload",
 }
 
 // crawl follows every link, and gives the pages and the operations of their forms.

@@ -217,6 +217,12 @@ document.addEventListener("submit", (event) => {
   else send(form, event.submitter);
 });
 
+// Enter in a field presses a form's first button, and no choice among several should come about that way.
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "Enter" && target instanceof HTMLInputElement && (target.form?.querySelectorAll("button[name]").length ?? 0) > 1) event.preventDefault();
+});
+
 document.addEventListener("input", ({ target }) => {
   const form = /** @type {HTMLInputElement} */ (target).form;
   if (form) touched.add(form);
