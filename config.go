@@ -55,7 +55,7 @@ type Config struct {
 	// Without one it votes yes. See [Node.ReloadVotePolicy].
 	VotePolicy string
 
-	// PublicURL is where people reach the swarm, for the ping URLs and the
+	// PublicURL is where people reach the swarm, for the sign-in links, ping URLs and
 	// webhooks' links that this node gives. The default is [Node.URL].
 	PublicURL string
 	// AllowPrivateTargets lets this node call webhooks and models at loopback, private and

@@ -59,6 +59,13 @@ func TestTheConsoleGuardsItsSessions(t *testing.T) {
 		return len(must(c.TaskList(t.Context(), contracts.ListTasks{RequestType: "probe"}))(t).Items)
 	}
 
+	t.Run("a link leads to the public address", func(t *testing.T) {
+		made := must(c.SignInCreate(t.Context(), contracts.CreateSignIn{}))(t)
+		if address, _, _ := strings.Cut(made.Link, "#"); address != "https://moot.example/signin" || len(made.Warnings) > 0 {
+			t.Errorf("it leads to %s, with the warnings %q", address, made.Warnings)
+		}
+		signIn(made.Link)
+	})
 	t.Run("the cookie", func(t *testing.T) {
 		if !cookie.HttpOnly || cookie.SameSite != http.SameSiteStrictMode || cookie.Path != "/console/" || cookie.Secure || cookie.Value == ownerToken {
 			t.Errorf("its flags are %+v", cookie)

@@ -42,7 +42,7 @@ type Config struct {
 	// API is where the HTTP API listens, and APIPlain that it needs no TLS.
 	API      netip.AddrPort
 	APIPlain bool
-	// PublicURL starts ping URLs, in place of the node's own.
+	// PublicURL starts sign-in links and ping URLs, in place of the node's own.
 	PublicURL string
 
 	Release string

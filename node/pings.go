@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"net/url"
 	"strings"
@@ -13,7 +12,7 @@ import (
 // wrapPing makes a URL of the domain and the id that the state machine gave.
 func (n *Node) wrapPing(s *contracts.Schedule) {
 	if domain, id, ok := strings.Cut(s.PingURL, "/"); ok {
-		s.PingURL = cmp.Or(strings.TrimRight(n.cfg.PublicURL, "/"), n.URL()) + contracts.PingPath +
+		s.PingURL = n.publicURL() + contracts.PingPath +
 			url.PathEscape(domain) + "/" + n.swarm.Load().Secret.PingSecret(domain, id)
 	}
 }

@@ -43,7 +43,7 @@ func (n *nodeFlags) define(flags *pflag.FlagSet) {
 	flags.StringVar(&n.TLSKeyFile, "tls-key", "", "the `file` with that certificate's key")
 	flags.BoolVar(&n.HTTPPlain, "http-plain", false, "let callers off loopback do without TLS, as behind a proxy")
 	flags.Uint32Var(&n.reserveMiB, "disk-reserve", 0, "the free `MiB` below which nothing new is stored (a tenth of the disk, from 32 to 512)")
-	flags.StringVar(&n.PublicURL, "public-url", "", "the `URL` at which people reach the swarm, for ping URLs and links in webhooks (the node's own)")
+	flags.StringVar(&n.PublicURL, "public-url", "", "the `URL` at which people reach the swarm, for sign-in links, ping URLs and links in webhooks (the node's own)")
 	flags.BoolVar(&n.AllowPrivateTargets, "allow-private-targets", false, "let webhooks and model calls reach loopback and private addresses")
 	n.agents = settings.Choice{Of: []string{"none"}}
 	flags.Var(&n.agents, "agents", "run no built-in agents but the webhook sender")
