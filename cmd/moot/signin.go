@@ -31,7 +31,7 @@ func (a *app) signIn() *cobra.Command {
 
 func (a *app) showLink(out contracts.SignInLink) {
 	a.warn(out.Warnings)
-	a.screen.Remark(`With this link, "moot login" signs in as %s once, before %s. It is a secret (id %s).`, out.Account, moment(out.ExpiresAt), out.ID)
+	a.screen.Remark(`Open this link in a browser, or give it to "moot login". It signs in as %s once, before %s. It is a secret (id %s).`, out.Account, moment(out.ExpiresAt), out.ID)
 	a.screen.Line("%s", out.Link)
 }
 

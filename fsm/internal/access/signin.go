@@ -14,6 +14,10 @@ func addPerson(tx *store.Tx, c *ops.Call, in *contracts.AddPerson) (*minted, err
 		return nil, contracts.ErrDenied.Errorf(
 			"only a server admin registers people, and %q is none: ask one to use account.create, then give the role with role.assign", c.Caller.Account)
 	}
+	if a := accountOf(tx, in.Name); a != nil && a.kind == contracts.KindPerson {
+		return nil, contracts.ErrConflict.Errorf(
+			"there is a person %q already: use signin.create for a new link, role.assign for a role here, or pick another name", in.Name)
+	}
 	if err := addAccount(tx, c.Caller.Account, in.Name, &account{kind: contracts.KindPerson}); err != nil {
 		return nil, err
 	}
