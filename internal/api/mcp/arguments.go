@@ -3,6 +3,7 @@ package mcp
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -38,7 +39,12 @@ func parseArguments(t *tool, data []byte) (arguments, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if !slices.Contains(known, name) {
-			return nil, contracts.ErrInvalid.Errorf("unknown field %.200q: the nearest is %q", name, contracts.Nearest(name, known))
+			// The nearest in spelling is often not what a model meant, as with question for text.
+			offered := slices.DeleteFunc(known, func(field string) bool { return slices.Contains(t.hidden, field) })
+			slices.Sort(offered)
+			offered = slices.Compact(offered)
+			return nil, contracts.ErrInvalid.Errorf("unknown field %.200q: the nearest is %q, and the tool takes %s",
+				name, contracts.Nearest(name, offered), strings.Join(offered, ", "))
 		}
 	}
 	if args == nil {

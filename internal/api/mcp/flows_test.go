@@ -63,7 +63,7 @@ func locks(d domain, ann, bob *model) {
 	bob.refused(contracts.ErrLockHeld, "lock_acquire", `{"name":"main"}`).is("error.holder", d.account("ann"), "error.fence", "")
 	ann.refused(contracts.ErrLockHeld, "lock_acquire", `{"name":"main"}`).is("error.fence", fence)
 	ann.call("lock_acquire", `{"fence":%s}`, fence).is("fence", fence)
-	ann.refused(contracts.ErrInvalid, "lock_acquire", `{"name":"other","fence":%s}`, fence)
+	ann.refused(contracts.ErrInvalid, "lock_acquire", `{"name":"other","fence":%s}`, fence).says("next_step", "leave fence out")
 	ann.refused(contracts.ErrInvalid, "task_complete", `{"fence":%s}`, fence).says("error.detail", "lease_release")
 	bob.refused(contracts.ErrStaleFence, "lease_release", `{"fence":%s}`, fence)
 	ann.call("lease_release", `{"fence":%s}`, fence)
@@ -122,7 +122,7 @@ const sales = "city,net amount,gross amount\nOslo,1.50,2\nRome,2,3\n"
 func questions(d domain, ann, _ *model) {
 	harness.Must(d.owner.TableUpload(d.Context(), contracts.UploadTable{Name: "sales"}, strings.NewReader(sales)))(d)
 	ann.call("question_ask", `{"text":"total gross amount"}`).is("result.result_payload.rows", "[[5]]", "next_step", "")
-	ann.call("question_ask", `{"text":"how many zebras sing?"}`).is("result.reason", "declined").says("next_step", "unknown_words")
+	ann.call("question_ask", `{"text":"how many zebras sing?"}`).is("result.reason", "declined").says("next_step", "unknown_words").says("next_step", "tell your user")
 
 	id := ann.call("question_ask", `{"text":"total amount","wait":"0s"}`).text("result.request_id")
 	open := ann.call("question_ask", `{"request_id":%q}`, id).is("state", "waiting").says("next_step", "answer")
@@ -141,6 +141,8 @@ func mistakes(_ domain, ann, _ *model) {
 	for _, c := range []struct{ tool, input, says string }{
 		{"task_submit", `{}`, "request_type"},
 		{"task_submit", `{"request_type":"a","wiat":"1s"}`, `the nearest is "wait"`},
+		{"question_ask", `{"question":"x"}`, "takes answer, deadline, request_id, table, text,"},
+		{"task_complete", `{"requestid":"x"}`, "reason, result_payload"},
 		{"task_submit", `{"request_type":"a","wait":"soon"}`, "not a duration"},
 		{"task_submit", `{"request_id":"a","request_payload":1}`, "request_type is missing"},
 		{"task_submit", `{"request_type":"a","answer":1}`, "request_id"},

@@ -36,6 +36,7 @@ func acquireLock(c *call) (contracts.Output, error) {
 func renewLease(c *call, spare ...string) (contracts.Output, error) {
 	renewal, err := c.args.only([]string{"fence", "progress"}, append(spare, "wait")...)
 	if err != nil {
+		c.nextStep = "A call with fence only renews that lease, for its first term. To take another task or lock, leave fence out."
 		return nil, err
 	}
 	return do(c, contracts.LeaseRenew, renewal)

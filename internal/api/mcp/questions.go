@@ -19,7 +19,7 @@ func askQuestion(c *call) (contracts.Output, error) {
 		out.Result.Reason = "the wait ran out, and the work goes on"
 		c.nextStep = "There is no answer yet. To go on waiting, call question_ask with only result.request_id."
 	case out.Result.Reason == contracts.ReasonDeclined:
-		c.nextStep = "The tables cannot answer it as it is worded. result.result_payload has the unknown_words, and what is available: ask in those terms."
+		c.nextStep = "It was not answered, and result.result_payload.answer says why. The payload has any unknown_words, and the tables that are available: ask in their terms. If there are none, tell your user."
 	}
 	return out, nil
 }
