@@ -35,3 +35,12 @@ func TestALinkSignsInOnce(t *testing.T) {
 	b.click("button", "Sign in")
 	b.awaitText("#leader", s.Nodes[0].Name)
 }
+
+func TestTheFocusStaysAtAFormThatFolds(t *testing.T) {
+	t.Parallel()
+	b := signedIn(t, harness.Start(t, 1).Client())
+	b.open("people")
+	b.submitFolded("#add-agent", "name", "coder")
+	b.revealed()
+	b.until(`document.activeElement.matches("#add-agent summary")`)
+}

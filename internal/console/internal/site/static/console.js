@@ -198,7 +198,10 @@ async function send(form, button, more = {}) {
   leaving = !!outcome.go;
   if (outcome.go) return location.assign(outcome.go);
   HTMLFormElement.prototype.reset.call(form);
-  form.closest("details.action")?.removeAttribute("open");
+  const fold = form.closest("details.action");
+  // Folding would drop the focus, and a keyboard would start again from the top.
+  if (fold?.contains(document.activeElement)) fold.querySelector("summary")?.focus();
+  fold?.removeAttribute("open");
   if (outcome.secret) {
     byId("reveal-title").textContent = outcome.title ?? "";
     byId("reveal-secret").textContent = outcome.secret;
