@@ -53,7 +53,7 @@ func (c *Client) ConflictGet(ctx context.Context, in contracts.GetConflict, opts
 	return Do(ctx, c, contracts.ConflictGet, in, opts...)
 }
 
-// ConflictList lists conflicts, oldest first.
+// ConflictList lists conflicts, oldest or newest first.
 func (c *Client) ConflictList(ctx context.Context, in contracts.ListConflicts, opts ...Option) (contracts.Page[contracts.Conflict], error) {
 	return Do(ctx, c, contracts.ConflictList, in, opts...)
 }

@@ -21,7 +21,7 @@ var (
 	ApprovalGet = declare[GetApproval, OneApproval]("approval.get", read, MayReadWork,
 		"Read an approval, or wait until it is no longer pending.")
 	ApprovalList = declare[ListApprovals, Page[Approval]]("approval.list", read, MayReadWork,
-		"List approvals, oldest first, or wait for one.")
+		"List approvals, oldest or newest first, or wait for one.")
 	ApprovalRevoke = declare[RevokeApproval, OneApproval]("approval.revoke", write|shrinks, MayCoordinate,
 		"Withdraw a request, or end an approval that could still be used.")
 )
@@ -109,11 +109,12 @@ func (in *GetApproval) waitField() *Duration { return &in.Wait }
 
 // ListApprovals is the input of approval.list.
 type ListApprovals struct {
-	Status GateStatus `json:"status,omitzero" help:"Only approvals with this status."`
-	After  string     `json:"after,omitzero" help:"An approval's id, or the next of the page before."`
-	Limit  int        `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Wait   Duration   `json:"wait,omitzero" help:"How long to wait while the page would be empty, at most 5m."`
-	Stale  bool       `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	Status      GateStatus `json:"status,omitzero" help:"Only approvals with this status."`
+	NewestFirst bool       `json:"newest_first,omitzero" help:"Begin with the latest approval, or with the one before after, and go back."`
+	After       string     `json:"after,omitzero" help:"An approval's id, or the next of the page before."`
+	Limit       int        `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Wait        Duration   `json:"wait,omitzero" help:"How long to wait while the page would be empty, at most 5m."`
+	Stale       bool       `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
 func (in *ListApprovals) prepare() error {

@@ -11,7 +11,7 @@ var (
 	ConflictGet = declare[GetConflict, OneConflict]("conflict.get", read, MayReadWork,
 		"Read a conflict with all its sides, or wait until it is resolved.")
 	ConflictList = declare[ListConflicts, Page[Conflict]]("conflict.list", read, MayReadWork,
-		"List conflicts, oldest first.")
+		"List conflicts, oldest or newest first.")
 	ConflictResolve = declare[ResolveConflict, OneConflict]("conflict.resolve", write|lingers, MayResolveConflict,
 		"Pick the side that wins a conflict, or put one to a vote.")
 )
@@ -93,11 +93,12 @@ func (in *GetConflict) waitField() *Duration { return &in.Wait }
 
 // ListConflicts is the input of conflict.list.
 type ListConflicts struct {
-	Status ConflictStatus `json:"status,omitzero" help:"Only conflicts that are open, or resolved."`
-	Key    string         `json:"key,omitzero" help:"Only conflicts about this key."`
-	After  string         `json:"after,omitzero" help:"A conflict's id, or the next of the page before."`
-	Limit  int            `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Stale  bool           `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	Status      ConflictStatus `json:"status,omitzero" help:"Only conflicts that are open, or resolved."`
+	Key         string         `json:"key,omitzero" help:"Only conflicts about this key."`
+	NewestFirst bool           `json:"newest_first,omitzero" help:"Begin with the latest conflict, or with the one before after, and go back."`
+	After       string         `json:"after,omitzero" help:"A conflict's id, or the next of the page before."`
+	Limit       int            `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Stale       bool           `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
 func (in *ListConflicts) prepare() error {

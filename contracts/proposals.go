@@ -19,7 +19,7 @@ var (
 	ProposalGet = declare[GetProposal, Proposal]("proposal.get", read|signed, MayReadWork,
 		"Read a proposal with its certificate, or wait until it is closed.")
 	ProposalList = declare[ListProposals, Page[Proposal]]("proposal.list", read, MayReadWork,
-		"List proposals, oldest first, or wait for one.")
+		"List proposals, oldest or newest first, or wait for one.")
 )
 
 // Propose is the input of proposal.propose.
@@ -120,13 +120,14 @@ func (in *GetProposal) waitField() *Duration { return &in.Wait }
 
 // ListProposals is the input of proposal.list.
 type ListProposals struct {
-	Outcome Outcome  `json:"outcome,omitzero" help:"Only proposals with this outcome."`
-	Topic   string   `json:"topic,omitzero" help:"Only proposals on this topic."`
-	ToVote  bool     `json:"to_vote,omitzero" help:"Only open proposals that wait for your vote."`
-	After   string   `json:"after,omitzero" help:"A proposal's id, or the next of the page before."`
-	Limit   int      `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Wait    Duration `json:"wait,omitzero" help:"How long to wait while the page would be empty, at most 5m."`
-	Stale   bool     `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	Outcome     Outcome  `json:"outcome,omitzero" help:"Only proposals with this outcome."`
+	Topic       string   `json:"topic,omitzero" help:"Only proposals on this topic."`
+	ToVote      bool     `json:"to_vote,omitzero" help:"Only open proposals that wait for your vote."`
+	NewestFirst bool     `json:"newest_first,omitzero" help:"Begin with the latest proposal, or with the one before after, and go back."`
+	After       string   `json:"after,omitzero" help:"A proposal's id, or the next of the page before."`
+	Limit       int      `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Wait        Duration `json:"wait,omitzero" help:"How long to wait while the page would be empty, at most 5m."`
+	Stale       bool     `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
 func (in *ListProposals) prepare() error {

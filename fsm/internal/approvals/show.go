@@ -97,7 +97,7 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListApprovals) (*contracts.Pa
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q, which is no approval's id: pass the next of a page unchanged, or leave after out", in.After)
 	}
 	pager := ops.NewPager[contracts.Approval](in.Limit)
-	for a := range matching(tx, in.Status, after) {
+	for a := range matching(tx, in.Status, after, in.NewestFirst) {
 		if a.current(tx).status != in.Status && in.Status != "" {
 			continue
 		}
@@ -111,12 +111,12 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListApprovals) (*contracts.Pa
 	return pager.Page(), nil
 }
 
-func matching(tx *store.Tx, status contracts.GateStatus, after uint64) iter.Seq[*approval] {
+func matching(tx *store.Tx, status contracts.GateStatus, after uint64, back bool) iter.Seq[*approval] {
 	if status != "" {
-		return indexed(tx, byStatus.After(tx, store.K().Str(string(status)), store.Parts(keyOf(after))))
+		return indexed(tx, byStatus.Beyond(tx, store.K().Str(string(status)), after, back))
 	}
 	return func(yield func(*approval) bool) {
-		for _, a := range approvals.After(tx, nil, store.Parts(keyOf(after))) {
+		for _, a := range approvals.Beyond(tx, nil, after, back) {
 			if !yield(a) {
 				return
 			}

@@ -165,7 +165,7 @@ func listConflicts(tx *store.Tx, call *ops.Call, in *contracts.ListConflicts) (*
 		return nil, contracts.ErrInvalid.Errorf("after is %.200q: give a conflict's id, or the next of the page before", in.After)
 	}
 	pager := ops.NewPager[contracts.Conflict](in.Limit)
-	for rest := range conflictIndex.After(tx, indexKey(in.Key, in.Status), store.Parts(seqKey(after))) {
+	for rest := range conflictIndex.Beyond(tx, indexKey(in.Key, in.Status), after, in.NewestFirst) {
 		if c := conflicts.Get(tx, store.Key(rest)); !call.Caller.Sees(c.label) {
 			if !pager.Skip(c.id) {
 				break

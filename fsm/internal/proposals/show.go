@@ -95,7 +95,7 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListProposals) (*contracts.Pa
 		topic, state = anything, contracts.AgentPrefix+c.Caller.Account
 	}
 	pager := ops.NewPager[contracts.Proposal](in.Limit)
-	for p := range matching(tx, topic, state, store.Parts(keyOf(after))) {
+	for p := range matching(tx, topic, state, after, in.NewestFirst) {
 		if in.Topic != "" && p.topic != in.Topic {
 			continue
 		}
@@ -109,9 +109,9 @@ func list(tx *store.Tx, c *ops.Call, in *contracts.ListProposals) (*contracts.Pa
 	return pager.Page(), nil
 }
 
-func matching(tx *store.Tx, topic, state string, after store.Parts) iter.Seq[*proposal] {
+func matching(tx *store.Tx, topic, state string, after uint64, back bool) iter.Seq[*proposal] {
 	if topic == anything && state == anything {
-		return indexed(tx, proposals.After(tx, nil, after))
+		return indexed(tx, proposals.Beyond(tx, nil, after, back))
 	}
-	return indexed(tx, index.After(tx, indexKey(topic, state), after))
+	return indexed(tx, index.Beyond(tx, indexKey(topic, state), after, back))
 }

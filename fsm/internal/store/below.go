@@ -1,5 +1,27 @@
 package store
 
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+)
+
+// Beyond yields the rows whose keys are prefix and a number from 1, starting next
+// to a number, or at an end for zero. They rise, or if back is set they fall.
+func (t Table[R, P]) Beyond(tx *Tx, prefix Key, number uint64, back bool) iter.Seq2[Parts, *R] {
+	if !back {
+		return t.After(tx, prefix, Parts(K().Uint(number)))
+	}
+	return func(yield func(Parts, *R) bool) {
+		for n := t.Below(tx, prefix, cmp.Or(number, math.MaxUint64)); n != 0; n = t.Below(tx, prefix, n) {
+			if !yield(Parts(K().Uint(n)), t.Get(tx, slices.Clip(prefix).Uint(n))) {
+				return
+			}
+		}
+	}
+}
+
 // Below gives the highest number under limit, or zero, among the rows whose keys
 // are prefix and a number from 1. The store seeks only forward, so it steps back
 // ever further and then halves: its seeks grow with the logarithm of the distance.

@@ -17,22 +17,14 @@ type approvalsView struct {
 func listApprovals(v *site.Visit) (err error) {
 	view := approvalsView{Tabs: tabsOf(v, "status", "", "All", "pending", "Pending", "approved", "Approved", "used", "Used",
 		"rejected", "Rejected", "expired", "Expired", "revoked", "Revoked", "plan_changed", "Plan changed")}
-	if view.Page, err = newestApprovals(v, contracts.GateStatus(v.Query("status")), v.Query("after")); err != nil {
+	in := contracts.ListApprovals{Status: contracts.GateStatus(v.Query("status")), NewestFirst: true, After: v.Query("after"), Limit: pageSize}
+	if view.Page, err = v.Client.ApprovalList(v.Context(), in); err != nil {
 		return err
 	}
 	if view.NoGate, err = lacksGate(v); err != nil {
 		return err
 	}
 	return site.Render(v, "approvals", view)
-}
-
-func newestApprovals(v *site.Visit, status contracts.GateStatus, cursor string) (contracts.Page[contracts.Approval], error) {
-	return backward[contracts.Approval]{
-		func(after string, limit int) (contracts.Page[contracts.Approval], error) {
-			return v.Client.ApprovalList(v.Context(), contracts.ListApprovals{Status: status, After: after, Limit: limit})
-		},
-		func(a contracts.Approval) uint64 { return numberIn(a.ID) },
-	}.page(cursor, pageSize)
 }
 
 func lacksGate(v *site.Visit) (bool, error) {

@@ -122,7 +122,7 @@ func readyFires(v *site.Visit) (ready []request, err error) {
 	if !v.Can(contracts.ScheduleFire.Operation) {
 		return nil, nil
 	}
-	page, err := newestApprovals(v, contracts.GateApproved, "")
+	page, err := v.Client.ApprovalList(v.Context(), contracts.ListApprovals{Status: contracts.GateApproved, NewestFirst: true, Limit: pageSize})
 	for _, a := range slices.Backward(page.Items) {
 		if r := rightsOver(v, a); r.Schedule != "" && a.Uses == 1 {
 			ready = append(ready, r)

@@ -33,17 +33,11 @@ type detail struct {
 }
 
 func newestEntries(v *site.Visit, subject, cursor string, size int, kinds ...contracts.LedgerKind) (page contracts.Page[entry], err error) {
-	in := contracts.ListLedger{Subject: subject}
+	in := contracts.ListLedger{Subject: subject, NewestFirst: true, After: contracts.LedgerCursor(cursor), Limit: size}
 	for _, kind := range kinds {
 		in.Kinds = append(in.Kinds, string(kind))
 	}
-	found, err := backward[contracts.LedgerEntry]{
-		func(after string, limit int) (contracts.Page[contracts.LedgerEntry], error) {
-			in.After, in.Limit = contracts.LedgerCursor(after), limit
-			return v.Client.LedgerList(v.Context(), in)
-		},
-		func(e contracts.LedgerEntry) uint64 { return e.Seq },
-	}.page(cursor, size)
+	found, err := v.Client.LedgerList(v.Context(), in)
 	for _, item := range found.Items {
 		e := entry{LedgerEntry: item}
 		_ = json.Unmarshal(item.Detail, &e.detail) // which skips a field that another kind has with another type

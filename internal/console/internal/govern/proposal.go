@@ -67,14 +67,10 @@ type proposalsView struct {
 }
 
 func listProposals(v *site.Visit) error {
-	in := contracts.ListProposals{Outcome: contracts.Outcome(v.Query("outcome")), Topic: v.Query("topic")}
-	page, err := backward[contracts.Proposal]{
-		func(after string, limit int) (contracts.Page[contracts.Proposal], error) {
-			in.After, in.Limit = after, limit
-			return v.Client.ProposalList(v.Context(), in)
-		},
-		func(p contracts.Proposal) uint64 { return numberIn(p.ID) },
-	}.page(v.Query("after"), pageSize)
+	in := contracts.ListProposals{
+		Outcome: contracts.Outcome(v.Query("outcome")), Topic: v.Query("topic"), NewestFirst: true, After: v.Query("after"), Limit: pageSize,
+	}
+	page, err := v.Client.ProposalList(v.Context(), in)
 	if err != nil {
 		return err
 	}

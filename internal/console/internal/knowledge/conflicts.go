@@ -6,7 +6,9 @@ import (
 )
 
 func listConflicts(v *site.Visit) error {
-	in := contracts.ListConflicts{Status: contracts.ConflictStatus(v.Query("status")), Key: v.Query("key"), After: v.Query("after"), Limit: pageItems}
+	in := contracts.ListConflicts{
+		Status: contracts.ConflictStatus(v.Query("status")), Key: v.Query("key"), NewestFirst: true, After: v.Query("after"), Limit: pageItems,
+	}
 	if in.Status == "" && in.Key == "" {
 		in.Status = contracts.ConflictOpen
 	}
