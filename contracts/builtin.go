@@ -37,9 +37,9 @@ type BuiltinProfile struct {
 	Agent BuiltinAgent
 	// Code is its short name, such as "A6".
 	Code string
-	// On says that it takes tasks. A request to one that does not is refused, and
-	// an event passes it by.
-	On bool
+	// InProcess says that another agent calls it directly. It takes no tasks, and
+	// makes no calls of its own.
+	InProcess bool
 	// AtOnce is how many tasks of one lane it holds at a time, so that slow ones
 	// leave room for the others. A lane is a subscription, a table or a requester.
 	AtOnce int
@@ -60,14 +60,14 @@ type BuiltinProfile struct {
 const gather = 400 * time.Millisecond
 
 var builtinProfiles = []BuiltinProfile{
-	{Agent: AgentWebhooks, On: true, AtOnce: 4},
-	{Agent: AgentDialogue, Code: "A0", On: true, AtOnce: 8},
-	{Agent: AgentInterpreter, Code: "A1"},
-	{Agent: AgentEvaluator, Code: "A4", On: true, AtOnce: 1, Gathers: gather},
-	{Agent: AgentInvestigator, Code: "A5", On: true, AtOnce: 1, Gathers: gather},
-	{Agent: AgentStructure, Code: "A6", On: true, AtOnce: 1, ByTable: true, Keeps: StructurePrefix, Edits: MayEditStructure},
-	{Agent: AgentMeaning, Code: "A7", On: true, AtOnce: 1, OneLane: true, Keeps: MeaningPrefix, Edits: MayJudgeConcepts},
-	{Agent: AgentExplorer, Code: "A8", On: true, AtOnce: 1, Gathers: gather},
+	{Agent: AgentWebhooks, AtOnce: 4},
+	{Agent: AgentDialogue, Code: "A0", AtOnce: 8},
+	{Agent: AgentInterpreter, Code: "A1", InProcess: true},
+	{Agent: AgentEvaluator, Code: "A4", AtOnce: 1, Gathers: gather},
+	{Agent: AgentInvestigator, Code: "A5", AtOnce: 1, Gathers: gather},
+	{Agent: AgentStructure, Code: "A6", AtOnce: 1, ByTable: true, Keeps: StructurePrefix, Edits: MayEditStructure},
+	{Agent: AgentMeaning, Code: "A7", AtOnce: 1, OneLane: true, Keeps: MeaningPrefix, Edits: MayJudgeConcepts},
+	{Agent: AgentExplorer, Code: "A8", AtOnce: 1, Gathers: gather},
 }
 
 // BuiltinProfiles lists the built-in agents.

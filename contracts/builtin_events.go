@@ -64,30 +64,21 @@ const (
 )
 
 // duties has the parties that an agent plays. It publishes in their name, and
-// gets their events as tasks if they are on. The other parties are people, or the
-// state machine.
-var duties = map[Party]struct {
-	agent BuiltinAgent
-	on    bool
-}{
-	PartyPipeline:     {AgentDialogue, true},
-	PartyDerivedData:  {AgentDialogue, true},
-	PartyConversation: {AgentDialogue, true},
-	PartyRetrieval:    {AgentDialogue, true},
-	PartyQuality:      {AgentDialogue, true},
+// gets their events as tasks. The other parties are people, or the state machine.
+var duties = map[Party]BuiltinAgent{
+	PartyPipeline:     AgentDialogue,
+	PartyDerivedData:  AgentDialogue,
+	PartyConversation: AgentDialogue,
+	PartyRetrieval:    AgentDialogue,
+	PartyQuality:      AgentDialogue,
 }
 
 // Agent gives the built-in agent that is or plays the party, or "".
 func (p Party) Agent() BuiltinAgent {
-	if duty, ok := duties[p]; ok {
-		return duty.agent
+	if agent, ok := duties[p]; ok {
+		return agent
 	}
 	return BuiltinAgent(p).Profile().Agent
-}
-
-func (p Party) takesTasks() bool {
-	duty, played := duties[p]
-	return p.Agent().Profile().On && (!played || duty.on)
 }
 
 // BuiltinEvent says who publishes an event among the built-in agents, and whom
@@ -169,7 +160,7 @@ func (e BuiltinEvent) Takers(payload json.RawMessage) []BuiltinAgent {
 		}
 	}
 	return agentsOf(to, func(p Party) bool {
-		return p.takesTasks() && (p != a6 || e.Type != EventKnowledgeChanged.name || takesBackStructure(payload))
+		return p.Agent() != "" && (p != a6 || e.Type != EventKnowledgeChanged.name || takesBackStructure(payload))
 	})
 }
 

@@ -15,18 +15,17 @@ func (in *ListPairs) prepare() error { return checkPage(in.After, &in.Limit) }
 
 // Pair is a request type or an event type that is moot's own.
 type Pair struct {
-	Kind       ContractKind   `json:"kind" help:"request or event."`
-	Name       string         `json:"name" help:"The request type or event type."`
-	Senders    []Party        `json:"senders" help:"Who may send it: built-in agents, user, or a part of moot."`
-	Permission Permission     `json:"permission,omitzero" help:"What a user needs to send the request."`
-	Receivers  []Party        `json:"receivers" help:"Whom it is for. Of a request's two, target in its payload names one."`
-	ServedBy   []BuiltinAgent `json:"served_by" help:"The built-in agents that take it in this release."`
+	Kind       ContractKind `json:"kind" help:"request or event."`
+	Name       string       `json:"name" help:"The request type or event type."`
+	Senders    []Party      `json:"senders" help:"Who may send it: built-in agents, user, or a part of moot."`
+	Permission Permission   `json:"permission,omitzero" help:"What a user needs to send the request."`
+	Receivers  []Party      `json:"receivers" help:"Whom it is for. Of a request's two, target in its payload names one."`
 }
 
 // Pairs lists the requests and then the events.
 func Pairs() (all []Pair) {
 	for _, r := range builtinRequests {
-		p := Pair{Kind: ContractRequest, Name: r.Type, Senders: []Party{}, Permission: r.Users, ServedBy: []BuiltinAgent{}}
+		p := Pair{Kind: ContractRequest, Name: r.Type, Senders: []Party{}, Permission: r.Users}
 		if r.Users != "" {
 			p.Senders = append(p.Senders, PartyUser)
 		}
@@ -37,15 +36,12 @@ func Pairs() (all []Pair) {
 			p.Senders = append(p.Senders, Party(agent))
 		}
 		for _, agent := range r.Receivers {
-			if p.Receivers = append(p.Receivers, Party(agent)); agent.Profile().On || r.InProcess {
-				p.ServedBy = append(p.ServedBy, agent)
-			}
+			p.Receivers = append(p.Receivers, Party(agent))
 		}
 		all = append(all, p)
 	}
 	for _, e := range BuiltinEvents() {
-		served := append([]BuiltinAgent{}, agentsOf(e.To, Party.takesTasks)...)
-		all = append(all, Pair{Kind: ContractEvent, Name: e.Type, Senders: e.From, Receivers: e.To, ServedBy: served})
+		all = append(all, Pair{Kind: ContractEvent, Name: e.Type, Senders: e.From, Receivers: e.To})
 	}
 	return all
 }

@@ -61,18 +61,11 @@ progress: observability > user`
 	}
 }
 
-func TestAnEventGoesToTheAgentsThatAreOn(t *testing.T) {
+func TestARejectionGoesToTheAgentOfItsCause(t *testing.T) {
 	rejection := builtinEvents[slices.IndexFunc(builtinEvents, func(e BuiltinEvent) bool { return e.Type == "repeated_rejection" })]
-	was := BuiltinProfiles()
-	defer func() { builtinProfiles = was }()
-	for on, want := range map[bool]string{false: "[] []", true: "[moot:meaning] [moot:investigator]"} {
-		builtinProfiles = slices.Clone(was)
-		for i := range builtinProfiles {
-			builtinProfiles[i].On = on
-		}
-		if got := fmt.Sprint(rejection.Takers([]byte(`{"cause": "meaning"}`)), rejection.Takers([]byte(`{"cause": "data"}`))); got != want {
-			t.Errorf("with on=%v it goes to %s, not %s", on, got, want)
-		}
+	const want = "[moot:meaning] [moot:investigator]"
+	if got := fmt.Sprint(rejection.Takers([]byte(`{"cause": "meaning"}`)), rejection.Takers([]byte(`{"cause": "data"}`))); got != want {
+		t.Errorf("it goes to %s, not %s", got, want)
 	}
 }
 

@@ -28,7 +28,7 @@ func BuiltinWaitKeys() (keys []WaitKey) {
 
 var builtinAgents = func() (all []contracts.BuiltinAgent) {
 	for _, profile := range contracts.BuiltinProfiles() {
-		if profile.On {
+		if !profile.InProcess {
 			all = append(all, profile.Agent)
 		}
 	}

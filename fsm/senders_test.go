@@ -57,7 +57,7 @@ func (s *swarm) everybody() []sender {
 	all := []sender{{"server-admin", "root", 0}, {"admin", "owner", 0}, {"learner", "lee", 0}, {"reader", "rita", 0}, {"agent", "ann", 0}}
 	for _, p := range contracts.BuiltinProfiles() {
 		from := sender{name: cmp.Or(p.Code, "webhooks"), token: string(p.Agent)}
-		if p.Agent != contracts.AgentInterpreter {
+		if !p.InProcess {
 			held := s.claimAs(p.Agent)
 			if len(held) == 0 {
 				s.t.Fatalf("%s has no task to act under", p.Agent)
@@ -131,6 +131,7 @@ func TestOnlyTheListedSendersOfAPairCanSendIt(t *testing.T) {
 			if !isRequest && !isEvent {
 				t.Fatal("the pair has no row in this test")
 			}
+			reachesAgent := slices.ContainsFunc(pair.Receivers, func(p contracts.Party) bool { return p.Agent() != "" })
 			for _, from := range everybody {
 				err := s.send(from, pair.Name)
 				if may := slices.Contains(strings.Fields(listed+publishers), from.name); may && err != nil || !may && !errors.Is(err, from.refusal()) {
@@ -138,7 +139,7 @@ func TestOnlyTheListedSendersOfAPairCanSendIt(t *testing.T) {
 				}
 				// Nor can anybody pass an event off as the task that carries it.
 				if isEvent {
-					if err := s.attempt(from, "task.submit", `{"request_type": %q}`, pair.Name); len(pair.ServedBy) > 0 && !errors.Is(err, from.refusal()) {
+					if err := s.attempt(from, "task.submit", `{"request_type": %q}`, pair.Name); reachesAgent && !errors.Is(err, from.refusal()) {
 						t.Errorf("%s submits it as a task, and gets: %v", from.name, err)
 					}
 				}
@@ -172,7 +173,7 @@ func TestNoAgentRaisesATierButAtAPersonsRequest(t *testing.T) {
 
 	var raised, tried []string
 	for _, p := range contracts.BuiltinProfiles() {
-		for p.On {
+		for !p.InProcess {
 			held := s.claimAs(p.Agent)
 			if len(held) == 0 {
 				break

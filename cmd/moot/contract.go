@@ -45,8 +45,8 @@ moot contract put event order.paid 2 --schema '{"required":["order"]}' --senders
 				}
 			})),
 		operation(a, contracts.ContractPairs, verb{"pairs", "", "moot contract pairs"},
-			table(a, "KIND NAME FROM TO SERVED", func(p contracts.Pair) []string {
-				return []string{string(p.Kind), p.Name, parties(p.Senders), parties(p.Receivers), yesNo(len(p.ServedBy) > 0)}
+			table(a, "KIND NAME FROM TO", func(p contracts.Pair) []string {
+				return []string{string(p.Kind), p.Name, parties(p.Senders), parties(p.Receivers)}
 			})),
 	)
 }

@@ -62,9 +62,8 @@ func (t *task) address(tx *store.Tx, c *ops.Call, r *request, by *Trigger) (err 
 		return err
 	}
 	profile := t.receiver.Profile()
-	if !profile.On {
-		return contracts.ErrInvalid.Errorf("%s is for %s (%s), which this release does not have: contract.pairs shows the requests that are served",
-			t.kind, profile.Code, t.receiver)
+	if profile.InProcess {
+		return contracts.ErrInvalid.Errorf("%s is for %s, which takes no tasks: pick another name for your own work", t.kind, t.receiver)
 	}
 	t.lane = cmp.Or(t.origin, t.requester)
 	// No account or subscription has a name with a colon.
