@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 )
 
@@ -65,7 +66,7 @@ func Find(text string) (found []Definition) {
 				d, ok = Definition{Term: term, Names: names, Words: restated().ReplaceAllString(s.text, ""), Line: e.line, Explicit: !e.heading}, true
 			}
 			if i == 0 {
-				d.Names = distinct(slices.Concat(d.Names, e.names))
+				d.Names = choose.Distinct(slices.Concat(d.Names, e.names))
 			}
 			if ok && len(found) < MaxFound && keyOf(d.Words) != "" && !onlyStates(s.text, label) {
 				found = append(found, d)

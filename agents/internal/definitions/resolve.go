@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -101,13 +102,13 @@ func resolveIn(s *scope, words string, tokens []token) (Meaning, *Problem) {
 			return Meaning{}, problem
 		}
 	}
-	m := Meaning{Kind: Formula, Table: s.base.Name, Value: s.expand(o.value), Written: o.value, Notes: distinct(o.notes)}
+	m := Meaning{Kind: Formula, Table: s.base.Name, Value: s.expand(o.value), Written: o.value, Notes: choose.Distinct(o.notes)}
 	rewrite(o.value, func(e *expression) {
 		if e.Op == contracts.OpConcept {
 			m.Uses = append(m.Uses, e.Value)
 		}
 	})
-	m.Uses = distinct(m.Uses)
+	m.Uses = choose.Distinct(m.Uses)
 	switch m.Value.Op { //nolint:exhaustive // all others are formulas
 	case contracts.OpColumn:
 		m.Kind = Synonym
@@ -121,21 +122,12 @@ func resolveIn(s *scope, words string, tokens []token) (Meaning, *Problem) {
 // picksRows reports words that read as a condition.
 func (s span) picksRows() bool { return len(s.cuts("where|whose|that|which|than|is|<|>|=|<=|>=")) > 0 }
 
-func distinct(all []string) (some []string) {
-	for _, text := range all {
-		if !slices.Contains(some, text) {
-			some = append(some, text)
-		}
-	}
-	return some
-}
-
 func problemf(format string, args ...any) *Problem {
 	return &Problem{Reason: fmt.Sprintf(format, args...)}
 }
 
 func unknown(words ...string) *Problem {
-	words = distinct(words)
+	words = choose.Distinct(words)
 	return &Problem{Reason: fmt.Sprintf("I could not use %s.", quoteAll(words, "and")), Unknown: words}
 }
 

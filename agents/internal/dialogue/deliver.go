@@ -5,11 +5,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/moot/moot/agents/internal/calculator"
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/interpreter"
 	"github.com/moot/moot/contracts"
 )
@@ -21,7 +21,7 @@ func (t *turn) deliver(ctx context.Context) error {
 		t.out.Status, t.out.Reason = contracts.ResultPartial, contracts.ReasonHelperFailed
 	}
 	t.out.Status = cmp.Or(t.out.Status, contracts.ResultOK)
-	t.out.Payload, t.out.Notes = withLists(t.answer), distinct(t.out.Notes)
+	t.out.Payload, t.out.Notes = withLists(t.answer), choose.Distinct(t.out.Notes)
 	if t.result != nil {
 		for _, source := range t.result.Sources {
 			t.out.Evidence = append(t.out.Evidence, evidenceOf(source, t.moved))
@@ -83,13 +83,4 @@ func withLists(answer contracts.QueryAnswer) contracts.QueryAnswer {
 	answer.Columns, answer.Steps = append([]string{}, answer.Columns...), append([]string{}, answer.Steps...)
 	answer.Rows, answer.Knowledge = append([][]json.RawMessage{}, answer.Rows...), append([]contracts.KnowledgeUsed{}, answer.Knowledge...)
 	return answer
-}
-
-func distinct(texts []string) (kept []string) {
-	for _, text := range texts {
-		if !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }

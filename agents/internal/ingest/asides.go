@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 )
 
@@ -110,7 +111,7 @@ func (r *reading) findRagged(body int, out []uint32, names []string) []uint32 {
 		cells := r.widths[at].cells
 		if _, gone := slices.BinarySearch(out, line); row <= max(body-1, 0) || names == nil && row == body {
 			width = cells
-		} else if !gone && cells < either(names == nil, width, named) {
+		} else if !gone && cells < choose.Either(names == nil, width, named) {
 			short = append(short, line)
 		} else if !gone && cells > width && slices.ContainsFunc(r.columns[min(width, len(r.columns)):], func(c *rawColumn) bool { return c != nil && c.texts[c.codes[row]] != "" }) {
 			long = append(long, line)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -60,7 +61,7 @@ func (a *audit) tally(c *sheet.Column) tally {
 	t := tally{column: c, values: make([]float64, len(c.Numbers))}
 	for code := range c.Numbers {
 		if d := &c.Numbers[code]; d.Coeff.IsUint64() {
-			t.values[code] = either(d.Negative, -1.0, 1) * float64(d.Coeff.Uint64()) * math.Pow10(int(d.Exponent))
+			t.values[code] = choose.Either(d.Negative, -1.0, 1) * float64(d.Coeff.Uint64()) * math.Pow10(int(d.Exponent))
 		} else {
 			t.values[code], _ = d.Float64() // beyond its range, no sum matches
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 )
 
@@ -59,7 +60,7 @@ func parseFormat(code string) (f cellFormat) {
 		f.digits = len(bare)
 	}
 	literal := strings.Trim(formatExtras().ReplaceAllStringFunc(code, func(extra string) string {
-		return either(extra[0] == '"' || extra[0] == '\\', strings.Trim(extra, `"\`), "")
+		return choose.Either(extra[0] == '"' || extra[0] == '\\', strings.Trim(extra, `"\`), "")
 	}), "#0?,.()-+ \u00a0")
 	if found := formatCurrency().FindStringSubmatch(code); found != nil {
 		literal = found[1]
@@ -88,7 +89,7 @@ func (f cellFormat) show(stored string, from1904 bool) (text string, number bool
 			day = time.Date(1899, 12, 31+int(seconds/secondsADay), 0, 0, 0, 0, time.UTC) // before the 29 February that 1900 never had
 		}
 		seconds %= secondsADay
-		return day.Add(time.Duration(seconds) * time.Second).Format(either(seconds == 0, time.DateOnly, time.DateTime)), false
+		return day.Add(time.Duration(seconds) * time.Second).Format(choose.Either(seconds == 0, time.DateOnly, time.DateTime)), false
 	}
 	switch {
 	case f.percent:
@@ -99,7 +100,7 @@ func (f cellFormat) show(stored string, from1904 bool) (text string, number bool
 		text = plainFloat(value)
 	}
 	if f.unit != "" {
-		return text + either(f.unit == "%", "", " ") + f.unit, true
+		return text + choose.Either(f.unit == "%", "", " ") + f.unit, true
 	}
 	return text, true
 }

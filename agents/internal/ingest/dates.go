@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/agents/internal/sheet"
 )
@@ -65,7 +66,7 @@ func (d *dateSurvey) add(s *stamp, rows int) bool {
 		}
 	}
 	if s.shortYear {
-		year := s.fields[either(s.order == "", 2, 0)]
+		year := s.fields[choose.Either(s.order == "", 2, 0)]
 		d.shortYears += rows
 		d.midCentury = d.midCentury || year >= 30 && year < 69
 	}
@@ -93,7 +94,7 @@ func (d *dateSurvey) shownOrder() string {
 func (t *typing) dateOrder(file *habits) (order, rival string) {
 	d := &t.dates
 	order = d.shownOrder()
-	swapped := func() string { return either(order == DayFirst, MonthFirst, DayFirst) }
+	swapped := func() string { return choose.Either(order == DayFirst, MonthFirst, DayFirst) }
 	switch {
 	case d.unordered == 0:
 		return "", ""
@@ -106,21 +107,21 @@ func (t *typing) dateOrder(file *habits) (order, rival string) {
 	case d.separator == '.' || !d.differs:
 		order = DayFirst
 	case file.orders[DayFirst] != file.orders[MonthFirst]:
-		order = either(file.orders[DayFirst], DayFirst, MonthFirst)
+		order = choose.Either(file.orders[DayFirst], DayFirst, MonthFirst)
 	default:
-		order = either(file.semi || file.commas > 0 || d.separator != '/', DayFirst, MonthFirst)
+		order = choose.Either(file.semi || file.commas > 0 || d.separator != '/', DayFirst, MonthFirst)
 		return order, swapped()
 	}
-	return order, either(d.fits[2] == d.unordered && d.separator == '-', YearFirst, "")
+	return order, choose.Either(d.fits[2] == d.unordered && d.separator == '-', YearFirst, "")
 }
 
 func (t *typing) asDates(file *habits, report *Report) *sheet.Column {
 	d, c := &t.dates, t.column()
 	order, rival := t.dateOrder(file)
 	if given := t.given.DateOrder; given != "" {
-		order, rival = given, either(rival == given, order, rival)
+		order, rival = given, choose.Either(rival == given, order, rival)
 	}
-	firstYear, zone := cmp.Or(t.given.FirstYear, defaultFirstYear), cmp.Or(t.given.Zone, either(d.manyZones, UTC, AsWritten))
+	firstYear, zone := cmp.Or(t.given.FirstYear, defaultFirstYear), cmp.Or(t.given.Zone, choose.Either(d.manyZones, UTC, AsWritten))
 	c.Times = make([]int64, len(c.Texts))
 	movedDay := false
 	for code, text := range c.Texts {

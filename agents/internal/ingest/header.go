@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/moot/moot/agents/internal/choose"
 )
 
 const (
@@ -143,7 +145,7 @@ func (t top) findHeader() (first, rows int) {
 	if first > 0 && t.groups(first-1) {
 		return first - 1, 2
 	}
-	return first, either(t.continues(first), 2, 1)
+	return first, choose.Either(t.continues(first), 2, 1)
 }
 
 func (t top) isPreamble(from, to int) bool {
@@ -205,7 +207,7 @@ func (t top) continues(first int) bool {
 
 func headerUnit(cell string) string {
 	unit, ok := unitOf(strings.Trim(cell, "()[]"))
-	return either(ok, unit, "")
+	return choose.Either(ok, unit, "")
 }
 
 // isUnits knows a row that has only units, and dashes where there is none.

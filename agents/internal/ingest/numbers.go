@@ -9,6 +9,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/agents/internal/sheet"
 )
@@ -82,7 +83,7 @@ func (t *typing) decimalMark(file *habits) (mark string, sure bool) {
 	open := s.openPoint + s.openComma
 	switch {
 	case s.points+s.commas > 0:
-		return either(s.points >= s.commas, ".", ","), open == 0 || s.points == 0 || s.commas == 0
+		return choose.Either(s.points >= s.commas, ".", ","), open == 0 || s.points == 0 || s.commas == 0
 	case open == 0:
 		return ".", true
 	case file.commas > 0 && file.points == 0:
@@ -91,7 +92,7 @@ func (t *typing) decimalMark(file *habits) (mark string, sure bool) {
 		// Among semicolons, another column's 1.5 may be a version or a section.
 		return ".", !file.semi || s.hundreds == 0 || s.openPoint == 0
 	case file.points > 0:
-		return either(file.commas > file.points, ",", "."), false
+		return choose.Either(file.commas > file.points, ",", "."), false
 	case file.semi:
 		return ",", false
 	case s.openPoint == 0 && s.units["$"]+s.units["£"] > 0:
@@ -100,13 +101,6 @@ func (t *typing) decimalMark(file *habits) (mark string, sure bool) {
 		return ".", file.comma && s.whole > 0
 	}
 	return ".", file.comma && s.openComma == 0 && s.hundreds == 0 && s.units["€"] == 0
-}
-
-func either[T any](first bool, a, b T) T {
-	if first {
-		return a
-	}
-	return b
 }
 
 // countedUnit picks the unit whose cells are numbers, and says whether cells with none are too.
@@ -143,8 +137,8 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 			continue
 		}
 		n, ok := parseNumeral(text)
-		decimal := either(t.isNative(code), '.', mark[0])
-		if c.Cells[code] = sheet.Odd; !ok || n.fits&either(decimal == '.', point, comma) == 0 {
+		decimal := choose.Either(t.isNative(code), '.', mark[0])
+		if c.Cells[code] = sheet.Odd; !ok || n.fits&choose.Either(decimal == '.', point, comma) == 0 {
 			continue
 		}
 		n.set(&c.Numbers[code], decimal)
@@ -156,12 +150,12 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 		}
 	}
 	t.found.Decimal, t.found.Unit = mark, c.Unit
-	thousands := either(mark == ".", ",", ".")
+	thousands := choose.Either(mark == ".", ",", ".")
 	switch {
 	case !sure && t.given.Decimal == "":
-		example := either(s.openComma > s.openPoint, ",", ".")
+		example := choose.Either(s.openComma > s.openPoint, ",", ".")
 		report.doubt(c, fmt.Sprintf("a number written like 1%s234 may have a decimal mark or a thousands separator, and is read as %s",
-			example, either(example == mark, "a little over one", "over a thousand")), "decimal_mark", mark, thousands)
+			example, choose.Either(example == mark, "a little over one", "over a thousand")), "decimal_mark", mark, thousands)
 	case mark == "," && s.commas+s.openComma+s.openPoint > 0:
 		report.note(c.Name, "the comma is the decimal mark, and a point separates thousands")
 	case s.openComma > 0:
@@ -169,7 +163,7 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 	}
 	if otherUnits > 0 {
 		t.mixed = true
-		text := fmt.Sprintf("it mixes units, so only its cells %s count as numbers", either(key == "", "without one", "in "+s.spelling[key]))
+		text := fmt.Sprintf("it mixes units, so only its cells %s count as numbers", choose.Either(key == "", "without one", "in "+s.spelling[key]))
 		if t.given.Unit == "" {
 			report.doubt(c, text, "unit", t.unitChoices(key)...)
 		} else {
@@ -189,7 +183,7 @@ func (t *typing) asNumbers(file *habits, report *Report) *sheet.Column {
 
 func (t *typing) unitChoices(first string) (choices []string) {
 	for _, key := range slices.Sorted(maps.Keys(t.numbers.units)) {
-		choices = slices.Insert(choices, either(key == first, 0, len(choices)), t.numbers.spelling[key])
+		choices = slices.Insert(choices, choose.Either(key == first, 0, len(choices)), t.numbers.spelling[key])
 	}
 	return choices[:min(len(choices), maxListed)]
 }

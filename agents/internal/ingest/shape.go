@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/moot/moot/agents/internal/choose"
 )
 
 var errNoCells = refuse("the file has no cells with a value: give a table with a header and rows")
@@ -74,7 +76,7 @@ func (r *reading) placeHeader(t top) (body int, names []string, err error) {
 	case 0:
 		rows = cmp.Or(rows, detected)
 	case NoHeader:
-		first, rows = either(detected == 0, first, 0), 0
+		first, rows = choose.Either(detected == 0, first, 0), 0
 	default:
 		var found bool
 		if first, found = slices.BinarySearch(r.lines, uint32(line)); !found {

@@ -5,6 +5,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/moot/moot/agents/internal/choose"
 )
 
 // stamp is a cell that is written as a date, before its column says in which order.
@@ -188,9 +190,9 @@ func (s *stamp) cutClock(text string) (rest string, ok bool) {
 			if clock[0] > 12 {
 				return "", false
 			}
-			clock[0] = clock[0]%12 + either(word[0] == 'p', 12, 0)
+			clock[0] = clock[0]%12 + choose.Either(word[0] == 'p', 12, 0)
 		case zone:
-			s.offset, s.zoned = either(numeric, s.offset, hours*3600), true
+			s.offset, s.zoned = choose.Either(numeric, s.offset, hours*3600), true
 		case len(rest) > 1 && (rest[0] == '+' || rest[0] == '-') && isDigit(rest[1]):
 			if after, ok = s.cutOffset(rest); !ok {
 				return "", false
@@ -215,7 +217,7 @@ func (s *stamp) cutOffset(text string) (rest string, ok bool) {
 	if leadingDigits(rest) == 2 {
 		minutes, rest = atoi(rest[:2]), rest[2:]
 	}
-	s.offset, s.zoned = either(text[0] == '-', -1, 1)*(hours*3600+minutes*60), true
+	s.offset, s.zoned = choose.Either(text[0] == '-', -1, 1)*(hours*3600+minutes*60), true
 	return rest, hours <= 14 && minutes < 60
 }
 

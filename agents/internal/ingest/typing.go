@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -110,7 +111,7 @@ func (t *typing) decide(file *habits, report *Report) *sheet.Column {
 	var c *sheet.Column
 	var trial Report
 	kind := cmp.Or(t.given.Type, t.likely())
-	t.empty = either(t.given.Empty != nil, t.given.Empty, t.blankWords)
+	t.empty = choose.Either(t.given.Empty != nil, t.given.Empty, t.blankWords)
 	switch kind {
 	case contracts.ColumnNumber:
 		c = t.asNumbers(file, &trial)
@@ -182,8 +183,8 @@ func (t *typing) reportOdd(c *sheet.Column, report *Report) {
 
 func (t *typing) asText(report *Report) *sheet.Column {
 	t.found = ColumnOptions{}
-	detected := t.textBlanks(either(t.given.Empty == nil, report, &Report{}))
-	t.empty = either(t.given.Empty != nil, t.given.Empty, detected)
+	detected := t.textBlanks(choose.Either(t.given.Empty == nil, report, &Report{}))
+	t.empty = choose.Either(t.given.Empty != nil, t.given.Empty, detected)
 	c := t.column()
 	switch mostly := t.numbers.rows*2 > t.values; {
 	case t.given.Type != "":
@@ -194,7 +195,7 @@ func (t *typing) asText(report *Report) *sheet.Column {
 	case mostly && t.numbers.areCodes(t.name):
 		report.note(c.Name, "its digits are codes, and stay text")
 	case mostly || t.dates.rows*2 > t.values && t.dates.seasons+t.dates.clipped == 0:
-		report.note(c.Name, "it is read as text, since too many cells are not written like its %s; the option type overrides that", either(mostly, "numbers", "dates"))
+		report.note(c.Name, "it is read as text, since too many cells are not written like its %s; the option type overrides that", choose.Either(mostly, "numbers", "dates"))
 	}
 	return c
 }

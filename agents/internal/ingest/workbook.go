@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/moot/moot/agents/internal/choose"
 )
 
 // The parts that excelize holds whole in memory.
@@ -46,7 +48,7 @@ func (r *reading) scanWorkbook(ctx context.Context, file *io.SectionReader) (err
 	defer book.outline.Close()
 	names, hidden := book.sheets()
 	candidates := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return either(r.how.Sheet == "", hidden[name], !strings.EqualFold(name, r.how.Sheet))
+		return choose.Either(r.how.Sheet == "", hidden[name], !strings.EqualFold(name, r.how.Sheet))
 	})
 	if len(candidates) == 0 {
 		return refuse("the workbook has no such sheet to read: set the option sheet to one of %.40q", names[:min(len(names), 20)])
@@ -69,7 +71,7 @@ func (r *reading) scanWorkbook(ctx context.Context, file *io.SectionReader) (err
 	r.note("", "read as an Excel workbook, from the sheet %q", best.name)
 	if others := slices.DeleteFunc(names, func(name string) bool { return name == best.name }); len(others) > 0 {
 		for i, name := range others {
-			others[i] = fmt.Sprintf("%q%s", name, either(hidden[name], " (hidden)", ""))
+			others[i] = fmt.Sprintf("%q%s", name, choose.Either(hidden[name], " (hidden)", ""))
 		}
 		r.note("", "not read: %s; the option sheet picks another", strings.Join(others[:min(len(others), 20)], ", "))
 	}
@@ -156,7 +158,7 @@ func (b *workbook) readRelations() error {
 	}
 	worksheets, shared := map[string]string{}, ""
 	for _, relation := range relations.Relationship {
-		target := strings.ToLower(either(path.IsAbs(relation.Target), strings.TrimPrefix(relation.Target, "/"), path.Join("xl", relation.Target)))
+		target := strings.ToLower(choose.Either(path.IsAbs(relation.Target), strings.TrimPrefix(relation.Target, "/"), path.Join("xl", relation.Target)))
 		switch path.Base(relation.Type) {
 		case "worksheet":
 			worksheets[relation.ID] = target

@@ -11,6 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 )
 
@@ -160,7 +161,7 @@ func (s *worksheet) cell(ctx context.Context, in *xml.Decoder, element xml.Start
 		}
 		text = s.strings[index]
 	case kind == "b":
-		text = either(text == "0", "FALSE", "TRUE")
+		text = choose.Either(text == "0", "FALSE", "TRUE")
 	case kind == "" || kind == "n":
 		style, _ := strconv.Atoi(attribute(element, "s")) // with none, the first style holds
 		text, native = s.format(style).show(text, s.from1904)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/contracts"
 )
 
@@ -30,7 +31,7 @@ func (q *inquiry) blame(kind contracts.DataCauseKind, format string, args ...any
 }
 
 func (w *work) investigate(ctx context.Context, s subject) (report contracts.Investigation, err error) {
-	questions := distinct(s.questions)
+	questions := choose.Distinct(s.questions)
 	q := &inquiry{Investigation: contracts.Investigation{
 		Kind: s.kind, Status: contracts.InvestigationWaiting, Table: s.table, Questions: questions[:min(len(questions), mostQuestions)],
 	}}
@@ -50,7 +51,7 @@ func (w *work) investigate(ctx context.Context, s subject) (report contracts.Inv
 		return report, err
 	}
 	slices.SortStableFunc(q.Candidates, func(a, b contracts.InvestigationCandidate) int { return cmp.Compare(b.Score, a.Score) })
-	q.Candidates, q.Passages = q.Candidates[:min(len(q.Candidates), mostCandidates)], distinct(q.Passages)
+	q.Candidates, q.Passages = q.Candidates[:min(len(q.Candidates), mostCandidates)], choose.Distinct(q.Passages)
 	q.Summary = q.summary()
 	return q.Investigation, nil
 }
@@ -80,7 +81,7 @@ func (w *work) examineQuestions(ctx context.Context, q *inquiry) error {
 			return err
 		case plan != nil:
 			if q.Table = cmp.Or(q.Table, plan.Table); plan.Table == q.Table && q.Kind == contracts.InvestigateQuestion {
-				q.data.Columns = distinct(append(q.data.Columns, columnsOf(plan)...))
+				q.data.Columns = choose.Distinct(append(q.data.Columns, columnsOf(plan)...))
 			}
 			for _, concept := range w.view.Concepts {
 				if slices.Contains(reading.Keys, concept.Key) {
@@ -98,13 +99,13 @@ func (w *work) examineQuestions(ctx context.Context, q *inquiry) error {
 			}
 		}
 	}
-	for _, term := range distinct(unknown) {
+	for _, term := range choose.Distinct(unknown) {
 		q.blame(contracts.CauseUnknownTerm, "No column, value or concept in use explains %q.", term)
 	}
-	for _, name := range distinct(concepts) {
+	for _, name := range choose.Distinct(concepts) {
 		q.blame(contracts.CauseKnownTerm, `The answer rests on the concept %q: "moot concept show" has its meaning and its history.`, name)
 	}
-	if q.terms = distinct(append(unknown, concepts...)); len(unknown) > 0 && q.Kind == contracts.InvestigateQuestion {
+	if q.terms = choose.Distinct(append(unknown, concepts...)); len(unknown) > 0 && q.Kind == contracts.InvestigateQuestion {
 		q.Term, q.Unknown, q.data.Term = unknown[0], true, unknown[0]
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/moot/moot/agents"
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/runs"
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
@@ -121,7 +122,7 @@ func outcome(run contracts.Run[contracts.Investigation], duplicate bool) agents.
 	for _, h := range run.Report.Helpers {
 		if h.Failure != "" {
 			result.Status, result.Reason = contracts.ResultPartial, fmt.Sprintf("the request to %s gave nothing: %s", h.Unit, h.Failure)
-			result.FailedUnits = distinct(append(result.FailedUnits, h.Unit))
+			result.FailedUnits = choose.Distinct(append(result.FailedUnits, h.Unit))
 		}
 	}
 	return result

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/agents/internal/catalog"
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/interpreter"
 	"github.com/moot/moot/agents/internal/interpreter/english"
 	"github.com/moot/moot/contracts"
@@ -86,5 +87,5 @@ func columnsOf(plan *contracts.QueryPlan) (columns []string) {
 	for _, key := range plan.OrderBy {
 		visit(&key.Value)
 	}
-	return distinct(columns)
+	return choose.Distinct(columns)
 }

@@ -3,7 +3,6 @@ package investigator
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -102,14 +101,4 @@ func (w *work) classify(ctx context.Context, s subject) (subject, error) {
 		s.kind = contracts.InvestigateDomain
 	}
 	return s, nil
-}
-
-// distinct keeps the order.
-func distinct(all []string) (kept []string) {
-	for _, text := range all {
-		if text != "" && !slices.Contains(kept, text) {
-			kept = append(kept, text)
-		}
-	}
-	return kept
 }

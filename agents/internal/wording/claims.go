@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/moot/moot/agents/internal/calculator"
+	"github.com/moot/moot/agents/internal/choose"
 )
 
 func (t tokens) has(words string) bool {
@@ -25,7 +26,7 @@ func (r *reading) checkAnswer() error {
 			return errors.New("the sentence does not say that there is no value")
 		}
 	case len(rows) == 1 && len(rows[0]) == 1 && rows[0][0].Kind == calculator.YesNo:
-		right, wrong := r.cell(0, 0), either(rows[0][0].Text == "true", "no", "yes")
+		right, wrong := r.cell(0, 0), choose.Either(rows[0][0].Text == "true", "no", "yes")
 		if t.at(0) != right || slices.ContainsFunc(r.others, func(i int) bool { return t.at(i) == wrong }) {
 			return fmt.Errorf("the answer is %s, and the sentence must start with that and keep to it", right)
 		}
@@ -65,7 +66,7 @@ func (r *reading) checkClaims() error {
 		}
 		for _, kind := range claims {
 			if among(word, kind) && !r.template.has(kind) {
-				return fmt.Errorf("the plan does not bear out the word %q", either(word == "t", "not", word))
+				return fmt.Errorf("the plan does not bear out the word %q", choose.Either(word == "t", "not", word))
 			}
 		}
 	}

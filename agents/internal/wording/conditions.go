@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/contracts"
 )
 
@@ -30,7 +31,7 @@ func isCondition(e contracts.Expression) bool {
 func (p phraser) condition(e contracts.Expression, negated bool) string {
 	if isRange(e) {
 		first := p.compared(e.Args[0].Args[0], e.Args[0].Args[1])
-		return first + either(negated, " is not from ", " is from ") + p.comparand(e.Args[0], e.Args[0].Args[1]) + " to " + p.comparand(e.Args[1], e.Args[1].Args[1])
+		return first + choose.Either(negated, " is not from ", " is from ") + p.comparand(e.Args[0], e.Args[0].Args[1]) + " to " + p.comparand(e.Args[1], e.Args[1].Args[1])
 	}
 	switch e.Op {
 	case contracts.OpNot:
@@ -47,14 +48,14 @@ func (p phraser) condition(e contracts.Expression, negated bool) string {
 			}
 			clauses = append(clauses, clause)
 		}
-		return strings.Join(clauses, either(negated == (e.Op == contracts.OpOr), " and ", " or "))
+		return strings.Join(clauses, choose.Either(negated == (e.Op == contracts.OpOr), " and ", " or "))
 	case contracts.OpQuery:
-		return "the answer to (" + p.phrase(e) + either(negated, ") is no", ") is yes")
+		return "the answer to (" + p.phrase(e) + choose.Either(negated, ") is no", ") is yes")
 	}
 	forms, first := verbs[e.Op], e.Args[0]
 	if first.Op == contracts.OpCount && len(first.Args) == 0 && !first.Overall && len(e.Args) == 2 && e.Args[1].Op == contracts.OpNumber {
 		if exists, known := map[string]bool{"gt0": true, "ge1": true, "ne0": true, "eq0": false}[string(e.Op)+e.Args[1].Value]; known {
-			return "there " + either(exists == negated, "are no ", "are ") + strings.TrimPrefix(p.aggregate(first), "number of ")
+			return "there " + choose.Either(exists == negated, "are no ", "are ") + strings.TrimPrefix(p.aggregate(first), "number of ")
 		}
 	}
 	if len(forms) > 2 && (p.isDate(first) || p.isDate(e.Args[1])) {
@@ -64,7 +65,7 @@ func (p phraser) condition(e contracts.Expression, negated bool) string {
 	for _, other := range e.Args[1:] {
 		others = append(others, p.comparand(e, other))
 	}
-	return strings.TrimSpace(p.compared(first, e.Args[len(e.Args)-1]) + " " + either(negated, forms[1], forms[0]) + " " + list(others, "or"))
+	return strings.TrimSpace(p.compared(first, e.Args[len(e.Args)-1]) + " " + choose.Either(negated, forms[1], forms[0]) + " " + list(others, "or"))
 }
 
 // isRange reports whether a condition keeps one value between two constants, and includes both.
@@ -81,7 +82,7 @@ func (p phraser) compared(e, other contracts.Expression) string {
 	if e.Op == contracts.OpDateOf && other.Op == contracts.OpDate && !strings.Contains(other.Value, "T") {
 		e = e.Args[0]
 	}
-	return p.operand(e, either(e.Op == contracts.OpColumn, "", "the "))
+	return p.operand(e, choose.Either(e.Op == contracts.OpColumn, "", "the "))
 }
 
 // comparand words one of the values that a comparison holds its subject against.
@@ -89,6 +90,6 @@ func (p phraser) comparand(comparison, other contracts.Expression) string {
 	if name := monthName(comparison.Args[0], other.Value); name != "" && other.Op == contracts.OpNumber {
 		return name
 	}
-	text := p.operand(other, either(other.Op == contracts.OpColumn, "", "the "))
-	return either(comparison.Op == contracts.OpIn && other.Op == contracts.OpQuery, "among ", "") + text
+	text := p.operand(other, choose.Either(other.Op == contracts.OpColumn, "", "the "))
+	return choose.Either(comparison.Op == contracts.OpIn && other.Op == contracts.OpQuery, "among ", "") + text
 }

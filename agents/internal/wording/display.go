@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/moot/moot/agents/internal/calculator"
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 	"github.com/moot/moot/contracts"
 )
@@ -34,11 +35,11 @@ func readable(name string) string {
 	if !strings.Contains(name, " ") {
 		name = hump().ReplaceAllStringFunc(name, func(s string) string {
 			i := strings.IndexFunc(s, unicode.IsUpper)
-			return s[:i] + " " + either(utf8.RuneCountInString(s) == 4, strings.ToLower(s[i:]), s[i:])
+			return s[:i] + " " + choose.Either(utf8.RuneCountInString(s) == 4, strings.ToLower(s[i:]), s[i:])
 		})
 	}
 	spaced := clean(strings.ReplaceAll(name, "_", " "))
-	return either(spaced == "", clean(name), spaced)
+	return choose.Either(spaced == "", clean(name), spaced)
 }
 
 func monthName(e contracts.Expression, number string) string {
@@ -52,9 +53,9 @@ func monthName(e contracts.Expression, number string) string {
 func display(v calculator.Value, e contracts.Expression, unit string) (text string, rounded bool) {
 	switch v.Kind {
 	case calculator.Unknown:
-		return either(e.Op == contracts.OpColumn, "empty", "unknown"), false
+		return choose.Either(e.Op == contracts.OpColumn, "empty", "unknown"), false
 	case calculator.YesNo:
-		return either(v.Text == "true", "yes", "no"), false
+		return choose.Either(v.Text == "true", "yes", "no"), false
 	case calculator.Date:
 		// A date in digits alone could be read with day and month swapped.
 		if strings.Count(strings.Map(onlyLetters, v.Written), "") > 3 {
@@ -62,7 +63,7 @@ func display(v calculator.Value, e contracts.Expression, unit string) (text stri
 		}
 		return strings.Replace(v.Text, "T", " ", 1), false
 	case calculator.Text:
-		return either(clean(v.Text) == "", `""`, clean(v.Text)), false
+		return choose.Either(clean(v.Text) == "", `""`, clean(v.Text)), false
 	}
 	if name := monthName(e, v.Text); name != "" {
 		return name, false
@@ -81,7 +82,7 @@ func display(v calculator.Value, e contracts.Expression, unit string) (text stri
 	if !strings.Contains(digits, "e") && (unit != "" || v.Written == "" && !yearLike || strings.HasPrefix(v.Written, separated(whole))) {
 		whole = separated(whole)
 	}
-	text = whole + either(fraction == "", "", "."+fraction)
+	text = whole + choose.Either(fraction == "", "", "."+fraction)
 	switch {
 	case isCurrency(unit):
 		text = unit + text
@@ -92,7 +93,7 @@ func display(v calculator.Value, e contracts.Expression, unit string) (text stri
 	case unit != "":
 		text += " " + unit
 	}
-	return either(negative, "-", "") + text, rounded
+	return choose.Either(negative, "-", "") + text, rounded
 }
 
 func onlyLetters(r rune) rune {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/agents/internal/calculator"
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/sheet"
 	"github.com/moot/moot/contracts"
 )
@@ -14,13 +15,6 @@ import (
 type phraser struct {
 	plan   *contracts.QueryPlan
 	result *calculator.Result // if there is one, it tells which columns are dates
-}
-
-func either(first bool, a, b string) string {
-	if first {
-		return a
-	}
-	return b
 }
 
 func list(items []string, last string) string {
@@ -96,7 +90,7 @@ func isConstant(e contracts.Expression) bool {
 func (p phraser) definite(e contracts.Expression) string {
 	text := p.phrase(e)
 	bare := isConstant(e) || isCondition(e) || infixes[e.Op] != "" && isConstant(e.Args[0]) || strings.HasPrefix(text, "(")
-	return either(bare, "", "the ") + text
+	return choose.Either(bare, "", "the ") + text
 }
 
 // operand puts a phrase in brackets if it would not be clear where it ends.
@@ -119,7 +113,7 @@ func (p phraser) owner(e contracts.Expression) string {
 	if e.Table == "" || e.Table == p.plan.Table || strings.HasPrefix(strings.ToLower(readable(e.Column)), strings.ToLower(strings.TrimSuffix(table, "s"))) {
 		return ""
 	}
-	return table + either(strings.HasSuffix(table, "s"), "' ", "'s ")
+	return table + choose.Either(strings.HasSuffix(table, "s"), "' ", "'s ")
 }
 
 func (p phraser) aggregate(e contracts.Expression) (text string) {
@@ -128,15 +122,15 @@ func (p phraser) aggregate(e contracts.Expression) (text string) {
 	case len(e.Args) == 0:
 		text = "number of rows"
 	case counts && e.Args[0].Op == contracts.OpRow:
-		text = "number of rows" + either(e.Args[0].Table == "", "", " of "+clean(e.Args[0].Table))
+		text = "number of rows" + choose.Either(e.Args[0].Table == "", "", " of "+clean(e.Args[0].Table))
 	case counts:
-		text = "number of " + either(e.Op == contracts.OpCount, "", "different ") + p.operand(e.Args[0], "") + " values"
+		text = "number of " + choose.Either(e.Op == contracts.OpCount, "", "different ") + p.operand(e.Args[0], "") + " values"
 	case e.Op == contracts.OpMin || e.Op == contracts.OpMax:
 		text = p.extreme(e.Args[0], e.Op == contracts.OpMax) + " " + p.operand(e.Args[0], "")
 	default:
 		text = p.operand(e.Args[0], "")
 		stutters := strings.HasPrefix(strings.ToLower(text), "total") && e.Op == contracts.OpSum
-		text = either(stutters, "sum of ", prefixes[e.Op]) + text
+		text = choose.Either(stutters, "sum of ", prefixes[e.Op]) + text
 	}
 	if e.Overall {
 		text = "overall " + text
@@ -158,9 +152,9 @@ func (p phraser) share(e contracts.Expression) string {
 		return ""
 	}
 	if part.Op == contracts.OpCount {
-		return "share of " + either(whole.Overall, "all ", "") + strings.TrimPrefix(p.aggregate(part), "number of ")
+		return "share of " + choose.Either(whole.Overall, "all ", "") + strings.TrimPrefix(p.aggregate(part), "number of ")
 	}
-	return "share of the " + either(whole.Overall, "overall ", "") + p.aggregate(part)
+	return "share of the " + choose.Either(whole.Overall, "overall ", "") + p.aggregate(part)
 }
 
 func (p phraser) isDate(e contracts.Expression) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/moot/moot/agents/internal/calculator"
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/contracts"
 )
 
@@ -46,14 +47,14 @@ func Sentence(plan *contracts.QueryPlan, result *calculator.Result) string {
 	whole := len(plan.GroupBy) == 0 && plan.Having == nil && a.selection() == ""
 	switch {
 	case single && whole && reflect.DeepEqual(first, contracts.Expression{Op: contracts.OpCount}):
-		return fmt.Sprintf("There %s in %s.", either(result.Rows[0][0].Text == "1", "is 1 row", "are "+a.cell(0, 0)+" rows"), a.scope())
+		return fmt.Sprintf("There %s in %s.", choose.Either(result.Rows[0][0].Text == "1", "is 1 row", "are "+a.cell(0, 0)+" rows"), a.scope())
 	case single && result.Rows[0][0].Kind == calculator.YesNo:
 		holds := result.Rows[0][0].Text == "true"
-		return fmt.Sprintf("%s: in %s%s, %s.", either(holds, "Yes", "No"), a.scope(), a.among(), a.condition(first, !holds))
+		return fmt.Sprintf("%s: in %s%s, %s.", choose.Either(holds, "Yes", "No"), a.scope(), a.among(), a.condition(first, !holds))
 	case result.Matched == 0 && a.blank():
-		return fmt.Sprintf("There are no rows in %s, so there is no %s.", a.rows(), either(isCondition(first), "answer to ", "")+a.phrase(first))
+		return fmt.Sprintf("There are no rows in %s, so there is no %s.", a.rows(), choose.Either(isCondition(first), "answer to ", "")+a.phrase(first))
 	case len(result.Rows) == 0:
-		return fmt.Sprintf("In %s, there is no %s%s.", a.scope(), either(isCondition(first), "answer to ", "")+a.subject(), a.selection())
+		return fmt.Sprintf("In %s, there is no %s%s.", a.scope(), choose.Either(isCondition(first), "answer to ", "")+a.subject(), a.selection())
 	case len(result.Rows) == 1 && result.Total == 1 && (a.selection() == "" || len(plan.Select) == 1 && first.Op != contracts.OpColumn):
 		return fmt.Sprintf("In %s%s, %s.", a.scope(), a.among(), a.facts())
 	default:
@@ -93,7 +94,7 @@ func (a answer) byLabels() bool {
 
 func (a answer) among() string {
 	if selection := a.selection(); selection != "" {
-		return ", for the " + either(len(a.plan.GroupBy) > 0, "group", "row") + selection
+		return ", for the " + choose.Either(len(a.plan.GroupBy) > 0, "group", "row") + selection
 	}
 	return ""
 }
@@ -117,8 +118,8 @@ func (a answer) facts() string {
 	var facts []string
 	for c, output := range a.plan.Select[:min(len(a.plan.Select), shownColumns)] {
 		text, rounded := display(a.result.Rows[0][c], output.Value, a.result.Columns[c].Unit)
-		name := either(isCondition(output.Value), "the answer to ", "") + a.definite(output.Value)
-		facts = append(facts, name+" is "+either(rounded, "about ", "")+text)
+		name := choose.Either(isCondition(output.Value), "the answer to ", "") + a.definite(output.Value)
+		facts = append(facts, name+" is "+choose.Either(rounded, "about ", "")+text)
 	}
 	if len(a.plan.Select) > shownColumns {
 		facts = append(facts, "further columns are in the table")
@@ -129,10 +130,10 @@ func (a answer) facts() string {
 // heading says what the listed rows are, up to the verb.
 func (a answer) heading() string {
 	total, selection := a.result.Total, a.selection()
-	subjects := either(a.plan.Distinct, "different ", "") + either(len(a.labels) == 1, plural(a.subject()), "combinations of "+a.subject())
+	subjects := choose.Either(a.plan.Distinct, "different ", "") + choose.Either(len(a.labels) == 1, plural(a.subject()), "combinations of "+a.subject())
 	switch {
 	case total == 1:
-		return "the " + a.subject() + selection + either(len(a.labels) == 1, " is", " are")
+		return "the " + a.subject() + selection + choose.Either(len(a.labels) == 1, " is", " are")
 	case a.plan.Limit == 1:
 		return "the " + subjects + selection + " are, in a tie,"
 	case a.plan.Limit > 0 && total > a.plan.Limit:
@@ -146,7 +147,7 @@ func (a answer) heading() string {
 			keys = append(keys, a.sortKey(key))
 		}
 	}
-	sorted := either(len(keys) == 0, "", ", sorted by "+list(keys, "and then by")+",")
+	sorted := choose.Either(len(keys) == 0, "", ", sorted by "+list(keys, "and then by")+",")
 	if a.perLabel() {
 		return a.definite(a.plan.Select[a.values[0]].Value) + " by " + a.subject() + sorted + " is:"
 	}
@@ -185,9 +186,9 @@ func (a answer) listing() string {
 			labels = append(labels, a.cell(row, c))
 		}
 		for i, c := range values {
-			details = append(details, either(named, "", names[i]+": ")+a.cell(row, c))
+			details = append(details, choose.Either(named, "", names[i]+": ")+a.cell(row, c))
 		}
-		items = append(items, strings.Join(labels, " / ")+either(len(details) == 0, "", " ("+strings.Join(details, "; ")+")"))
+		items = append(items, strings.Join(labels, " / ")+choose.Either(len(details) == 0, "", " ("+strings.Join(details, "; ")+")"))
 	}
 	if more := a.result.Total - len(items); more > 0 {
 		items = append(items, separated(fmt.Sprint(more))+" more")

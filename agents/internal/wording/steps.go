@@ -6,6 +6,7 @@ package wording
 import (
 	"fmt"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/contracts"
 )
 
@@ -74,9 +75,9 @@ func (p phraser) sortKey(key contracts.PlanOrdering) string {
 
 func (p phraser) extreme(e contracts.Expression, highest bool) string {
 	if p.isDate(e) {
-		return either(highest, "latest", "earliest")
+		return choose.Either(highest, "latest", "earliest")
 	}
-	return either(highest, "highest", "lowest")
+	return choose.Either(highest, "highest", "lowest")
 }
 
 // selection says which rows order_by, offset and limit keep, as in "with the highest price".
@@ -95,9 +96,9 @@ func (p phraser) selection() string {
 			text += " after the first" + amount(plan.Offset)
 		}
 	default:
-		end := either(len(keys) > 0 && keys[0].Descending, "last", "first")
+		end := choose.Either(len(keys) > 0 && keys[0].Descending, "last", "first")
 		if text = " listed " + end; plan.Offset > 0 {
-			text = " listed " + either(end == "last", "before", "after") + " the " + end + amount(plan.Offset)
+			text = " listed " + choose.Either(end == "last", "before", "after") + " the " + end + amount(plan.Offset)
 		}
 	}
 	for i := 1; i < len(plan.OrderBy); i++ {
@@ -122,7 +123,7 @@ func (p phraser) query(plan *contracts.QueryPlan) string {
 	inner := phraser{plan: plan, result: p.result}
 	text := inner.phrase(plan.Select[0].Value)
 	if plan.Where != nil {
-		text += either(plan.Table == p.plan.Table, "", " in "+clean(plan.Table)) + " where " + inner.condition(*plan.Where, false)
+		text += choose.Either(plan.Table == p.plan.Table, "", " in "+clean(plan.Table)) + " where " + inner.condition(*plan.Where, false)
 	} else {
 		text += " in all of " + clean(plan.Table)
 	}
@@ -133,7 +134,7 @@ func (p phraser) query(plan *contracts.QueryPlan) string {
 		text += ", for groups where " + inner.condition(*plan.Having, false)
 	}
 	if selection := inner.selection(); selection != "" {
-		text += ", for the " + either(plan.Limit > 1, fmt.Sprint(plan.Limit), either(plan.Limit == 1, "one", "ones")) + selection
+		text += ", for the " + choose.Either(plan.Limit > 1, fmt.Sprint(plan.Limit), choose.Either(plan.Limit == 1, "one", "ones")) + selection
 	}
 	return text
 }

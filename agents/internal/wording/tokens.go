@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/moot/moot/agents/internal/choose"
 	"github.com/moot/moot/agents/internal/lazy"
 )
 
@@ -45,7 +46,7 @@ func (t tokens) attached(i int) bool { return i < len(t) && t[i].attached }
 func (t tokens) String() string {
 	var text strings.Builder
 	for i, token := range t {
-		text.WriteString(either(i > 0 && !token.attached, " ", "") + token.text)
+		text.WriteString(choose.Either(i > 0 && !token.attached, " ", "") + token.text)
 	}
 	return text.String()
 }
@@ -117,7 +118,7 @@ func (t tokens) figure(start int, units []tokens) (f figure, found bool) {
 func lastDigit(numeral string) string {
 	digits, exponent, _ := strings.Cut(numeral, "e")
 	zeros := strings.Map(func(r rune) rune { return min(r, '0') }, digits)
-	return zeros[:len(zeros)-1] + "1" + either(exponent == "", "", "e"+exponent)
+	return zeros[:len(zeros)-1] + "1" + choose.Either(exponent == "", "", "e"+exponent)
 }
 
 // spelled reads such as "two hundred and forty-one thousand".
