@@ -2,7 +2,6 @@ package asking
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"github.com/moot/moot/contracts"
@@ -47,7 +46,7 @@ func showConversation(v *site.Visit) error {
 	}
 	for _, id := range view.Questions {
 		t, err := loadTurn(v, id)
-		if errors.Is(err, contracts.ErrNotFound) || errors.Is(err, contracts.ErrDenied) {
+		if site.Absent(err) {
 			if named {
 				view.Gone++
 			}

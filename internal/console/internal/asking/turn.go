@@ -3,7 +3,6 @@ package asking
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -72,7 +71,7 @@ func (t *turn) present(v *site.Visit, skip, rows int) error {
 		return nil
 	}
 	got, err := v.Client.TaskGet(v.Context(), contracts.GetTask{RequestID: t.ID})
-	if errors.Is(err, contracts.ErrDenied) || errors.Is(err, contracts.ErrNotFound) {
+	if site.Absent(err) {
 		return nil
 	}
 	if err != nil {

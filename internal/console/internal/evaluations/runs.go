@@ -28,9 +28,9 @@ type runView struct {
 }
 
 func showRun(v *site.Visit) error {
-	id, err := strconv.ParseUint(v.Query("id"), 10, 64)
-	if err != nil || id == 0 {
-		return contracts.ErrNotFound.Errorf("there is no run %.40q: the page Evaluations lists them", v.Query("id"))
+	id, err := site.NumberOf("run", v.Query("id"), "Evaluations")
+	if err != nil {
+		return err
 	}
 	one, err := v.Client.EvaluationGet(v.Context(), contracts.GetRun{ID: id})
 	if err != nil {

@@ -29,7 +29,7 @@ func listApprovals(v *site.Visit) (err error) {
 
 func lacksGate(v *site.Visit) (bool, error) {
 	gate, err := v.Client.GateGet(v.Context(), contracts.GetGate{})
-	return err == nil && gate.Gate == nil, unlessAbsent(err)
+	return err == nil && gate.Gate == nil, site.UnlessAbsent(err)
 }
 
 type approvalView struct {
@@ -81,7 +81,7 @@ func unfinished(task *contracts.Task) bool {
 func runsUnder(v *site.Visit, r request) (runs []run, err error) {
 	fires, err := newestEntries(v, r.Schedule, "", decisionsRead, contracts.LedgerFire)
 	if err != nil {
-		return nil, unlessAbsent(err)
+		return nil, site.UnlessAbsent(err)
 	}
 	for _, e := range fires.Items {
 		if e.ApprovalID == r.ID && e.OpStatus == contracts.OpDispatched && len(runs) < runsShown {
@@ -101,7 +101,7 @@ func taskOf(v *site.Visit, id string) (*contracts.Task, error) {
 	}
 	got, err := v.Client.TaskGet(v.Context(), contracts.GetTask{RequestID: id})
 	if err != nil {
-		return nil, unlessAbsent(err)
+		return nil, site.UnlessAbsent(err)
 	}
 	return &got.Task, nil
 }

@@ -6,7 +6,6 @@ package govern
 
 import (
 	"embed"
-	"errors"
 	"html/template"
 	"time"
 
@@ -69,14 +68,6 @@ var funcs = template.FuncMap{
 	"findingEnd":   findingEnd,
 	"fireOf":       scheduleOf,
 	"sideLabel":    sideLabel,
-}
-
-// unlessAbsent drops the error of a part of a page that is denied or no longer kept.
-func unlessAbsent(err error) error {
-	if errors.Is(err, contracts.ErrDenied) || errors.Is(err, contracts.ErrNotFound) {
-		return nil
-	}
-	return err
 }
 
 // tab is a link that sets one filter of a list.

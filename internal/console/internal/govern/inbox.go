@@ -44,7 +44,7 @@ func part[In, Out any](v *site.Visit, failure *error, op contracts.Op[In, Out], 
 	if *failure == nil && v.Can(op.Operation) {
 		var err error
 		out, err = client.Do(v.Context(), v.Client, op, in)
-		*failure = unlessAbsent(err)
+		*failure = site.UnlessAbsent(err)
 	}
 	return out
 }
@@ -128,7 +128,7 @@ func readyFires(v *site.Visit) (ready []request, err error) {
 			ready = append(ready, r)
 		}
 	}
-	return ready, unlessAbsent(err)
+	return ready, site.UnlessAbsent(err)
 }
 
 func (in *inbox) show(v *site.Visit) error {

@@ -110,7 +110,7 @@ func listLedger(v *site.Visit) (err error) {
 	if view.Page, err = newestEntries(v, strings.TrimSpace(v.Query("subject")), v.Query("after"), pageSize, kinds...); err != nil {
 		return err
 	}
-	if view.Checkpoint, err = v.Client.LedgerCheckpoint(v.Context(), contracts.GetCheckpoint{}); unlessAbsent(err) != nil {
+	if view.Checkpoint, err = v.Client.LedgerCheckpoint(v.Context(), contracts.GetCheckpoint{}); site.UnlessAbsent(err) != nil {
 		return err
 	}
 	return site.Render(v, "ledger", view)

@@ -107,12 +107,12 @@ func (p precedents) explain(r *request) error {
 	plan := site.Exact(r.Plan)
 	r.Lines = plainLines(plan)
 	if err := p.find(r); err != nil || r.Last == nil || r.Last.Same {
-		return unlessAbsent(err)
+		return site.UnlessAbsent(err)
 	}
 	before, known := p.plans[r.Last.ID]
 	if !known {
 		last, err := p.v.Client.ApprovalGet(p.v.Context(), contracts.GetApproval{ID: r.Last.ID})
-		if unlessAbsent(err) != nil {
+		if site.UnlessAbsent(err) != nil {
 			return err
 		}
 		before, p.plans[r.Last.ID] = last.Approval.Plan, last.Approval.Plan

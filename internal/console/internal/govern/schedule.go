@@ -57,7 +57,7 @@ func showSchedule(v *site.Visit) error {
 	}
 	view := scheduleView{Schedule: got.Schedule}
 	findings, err := v.Client.FindingList(v.Context(), contracts.ListFindings{Open: true, Schedule: view.Name})
-	if view.Findings = findings.Items; unlessAbsent(err) != nil {
+	if view.Findings = findings.Items; site.UnlessAbsent(err) != nil {
 		return err
 	}
 	if view.NoGate, err = lacksGate(v); err != nil {
@@ -66,10 +66,10 @@ func showSchedule(v *site.Visit) error {
 	if view.LastTask, err = taskOf(v, view.LastRequestID); err != nil {
 		return err
 	}
-	if view.History, err = newestEntries(v, view.Name, v.Query("after"), historyShown, historyKinds...); unlessAbsent(err) != nil {
+	if view.History, err = newestEntries(v, view.Name, v.Query("after"), historyShown, historyKinds...); site.UnlessAbsent(err) != nil {
 		return err
 	}
-	if view.Approvals, err = openApprovalsOf(v, view.Schedule); unlessAbsent(err) != nil {
+	if view.Approvals, err = openApprovalsOf(v, view.Schedule); site.UnlessAbsent(err) != nil {
 		return err
 	}
 	v.Title = view.Name
@@ -91,7 +91,7 @@ func openApprovalsOf(v *site.Visit, s contracts.Schedule) (open []contracts.Appr
 	for _, e := range page.Items {
 		if !seen[e.ApprovalID] && e.PlanHash == s.PlanHash && isOpen(e.GateStatus) && len(open) < approvalsShown {
 			got, err := v.Client.ApprovalGet(v.Context(), contracts.GetApproval{ID: e.ApprovalID})
-			if unlessAbsent(err) != nil {
+			if site.UnlessAbsent(err) != nil {
 				return nil, err
 			}
 			if isOpen(got.Approval.Status) {

@@ -52,16 +52,8 @@ func list(v *site.Visit) error {
 	return site.Render(v, "investigations", page)
 }
 
-func numberIn(text string) (uint64, error) {
-	id, err := strconv.ParseUint(text, 10, 64)
-	if err != nil || id == 0 {
-		return 0, contracts.ErrNotFound.Errorf("there is no investigation %.40q: the page Investigations lists them", text)
-	}
-	return id, nil
-}
-
 func show(v *site.Visit) error {
-	id, err := numberIn(v.Query("id"))
+	id, err := site.NumberOf("investigation", v.Query("id"), "Investigations")
 	if err != nil {
 		return err
 	}
@@ -97,7 +89,7 @@ func review(v *site.Visit) error {
 	}
 	in.Candidate, _ = strconv.Atoi(v.Field("candidate")) // the form with means has none
 	var err error
-	if in.ID, err = numberIn(v.Field("id")); err != nil {
+	if in.ID, err = site.NumberOf("investigation", v.Field("id"), "Investigations"); err != nil {
 		return err
 	}
 	out, err := v.Client.InvestigationReview(v.Context(), in, v.Key())

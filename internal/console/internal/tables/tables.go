@@ -3,7 +3,6 @@ package tables
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"html/template"
 
@@ -40,7 +39,7 @@ func list(v *site.Visit) error {
 	view, names := listView{Page: page}, v.Request.URL.Query()["uploaded"]
 	for _, name := range names[:min(len(names), maxFiles)] {
 		got, err := v.Client.TableGet(v.Context(), contracts.GetTable{Name: name})
-		if errors.Is(err, contracts.ErrNotFound) || errors.Is(err, contracts.ErrDenied) {
+		if site.Absent(err) {
 			continue
 		}
 		if err != nil {
