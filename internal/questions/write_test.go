@@ -3,6 +3,7 @@ package questions
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/moot/moot/contracts"
@@ -18,7 +19,7 @@ func TestCSVIsReadBackAsItWas(t *testing.T) {
 		{Text: "what is the weather?", Decline: true},
 		{Text: "how many orders are there?"},
 	}
-	given := append(want[:6:6], contracts.SetQuestion{Text: want[6].Text, Expected: json.RawMessage(`3`), Taken: true, Digest: "ab"})
+	given := append(slices.Clone(want[:6]), contracts.SetQuestion{Text: want[6].Text, Expected: json.RawMessage(`3`), Taken: true, Digest: "ab"})
 	got, err := Read([]byte(CSV(given)))
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%s\nis read as %+v, %v", CSV(given), got, err)

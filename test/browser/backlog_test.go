@@ -71,7 +71,17 @@ func BenchmarkPagesWithABacklog(b *testing.B) {
 	s := harness.Start(b, 1)
 	fillBacklog(b, s.Client())
 	visitor, console := &http.Client{Jar: must(cookiejar.New(nil))(b)}, s.Nodes[0].URL()+"/console/"
-	must(visitor.PostForm(console+"_signin", url.Values{"secret": {s.Token}}))(b).Body.Close()
+	read := func(answer *http.Response, err error) string {
+		if err != nil {
+			b.Fatal(err)
+		}
+		defer answer.Body.Close()
+		if answer.StatusCode != http.StatusOK {
+			b.Fatalf("%s gives %s", answer.Request.URL, answer.Status)
+		}
+		return string(must(io.ReadAll(answer.Body))(b))
+	}
+	read(visitor.PostForm(console+"_signin", url.Values{"secret": {s.Token}})) //nolint:bodyclose // read does
 	for _, page := range []struct{ name, path, shows string }{
 		{"inbox", "inbox", "Inbox"},
 		{"tasks", "tasks", "100,002"},
@@ -88,11 +98,8 @@ func BenchmarkPagesWithABacklog(b *testing.B) {
 	} {
 		b.Run(page.name, func(b *testing.B) {
 			for b.Loop() {
-				answer := must(visitor.Get(console + "default/" + page.path))(b)
-				body := must(io.ReadAll(answer.Body))(b)
-				answer.Body.Close()
-				if answer.StatusCode != http.StatusOK || !strings.Contains(string(body), page.shows) {
-					b.Fatalf("%s gives %s, without %q", page.path, answer.Status, page.shows)
+				if !strings.Contains(read(visitor.Get(console+"default/"+page.path)), page.shows) { //nolint:bodyclose // read does
+					b.Fatalf("%s lacks %q", page.path, page.shows)
 				}
 			}
 		})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -72,7 +73,7 @@ func (p *pipes) Read(into []byte) (int, error) {
 			continue
 		}
 		if code, why := refusal(message, len(line)); code == 0 {
-			p.line = append(message, '\n')
+			p.line = slices.Concat(message, []byte{'\n'})
 		} else if _, err := fmt.Fprintf(p, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%q}}`+"\n", code, why); err != nil {
 			return 0, err
 		}

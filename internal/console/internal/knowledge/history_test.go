@@ -23,7 +23,7 @@ func listed(first, last uint64, most int, calls *int) changes {
 }
 
 func TestHistoryPagesGiveEachStepOnceFromTheNewest(t *testing.T) {
-	for last := uint64(0); last < 130; last++ {
+	for last := range uint64(130) {
 		for _, first := range []uint64{1, 40} {
 			for _, most := range []int{1, 7, 1000} {
 				want := last

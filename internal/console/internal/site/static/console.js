@@ -180,7 +180,9 @@ async function send(form, button, more = {}) {
   let outcome;
   try {
     const body = form.getAttribute("enctype") === "multipart/form-data" ? data : fields;
-    outcome = await (await fetch(address, { method: "POST", body, headers: { ...fromScript, "Idempotency-Key": key } })).json();
+    const answer = await fetch(address, { method: "POST", body, headers: { ...fromScript, "Idempotency-Key": key } });
+    const guarded = [403, 421].includes(answer.status) && answer.headers.get("Content-Type")?.startsWith("text/plain");
+    outcome = guarded ? { code: "denied", detail: await answer.text() } : await answer.json();
   } catch {
     outcome = { code: "outcome_unknown" };
   }
