@@ -52,16 +52,17 @@ func within(path, folder string) bool { return path == folder || strings.HasPref
 func TestImportsFollowTheTable(t *testing.T) {
 	allowed := map[string][]string{
 		"contracts": {}, "consensus": {}, "gossip": {}, "internal/tabular": {},
-		"proof":             {"contracts"},
-		"fsm":               {"contracts", "proof"},
-		"node":              {"contracts", "proof", "fsm", "consensus", "gossip"},
-		"client":            {"contracts", "proof"},
-		"internal/api":      {"contracts", "client"},
-		"internal/console":  {"contracts", "client", "internal/exact"},
-		"internal/exact":    {},
-		"internal/listener": {"contracts"},
-		"internal/showcase": {"contracts", "client", "agents"},
-		"agents":            {"contracts", "client", "internal/tabular"},
+		"proof":              {"contracts"},
+		"fsm":                {"contracts", "proof"},
+		"node":               {"contracts", "proof", "fsm", "consensus", "gossip"},
+		"client":             {"contracts", "proof"},
+		"internal/api":       {"contracts", "client"},
+		"internal/console":   {"contracts", "client", "internal/exact", "internal/questions", "internal/tabular"},
+		"internal/questions": {"contracts", "internal/tabular"},
+		"internal/exact":     {},
+		"internal/listener":  {"contracts"},
+		"internal/showcase":  {"contracts", "client", "agents"},
+		"agents":             {"contracts", "client", "internal/tabular"},
 	}
 	for path, file := range sources(t) {
 		free := !strings.Contains(path, "/") || slices.ContainsFunc([]string{"cmd", "test", "bench", "examples"}, func(f string) bool { return within(path, f) })
