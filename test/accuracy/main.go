@@ -3,7 +3,7 @@
 //
 //	go run ./test/accuracy [-show wrong,declined] FOLDER
 //
-// docs/accuracy.md says what the folder holds. It needs the command sqlite3.
+// docs/evaluations.md says what the folder holds. It needs the command sqlite3.
 package main
 
 import (
