@@ -47,3 +47,14 @@ func (c *Client) InviteList(ctx context.Context, in contracts.ListInvites, opts 
 func (c *Client) InviteRevoke(ctx context.Context, in contracts.RevokeInvite, opts ...Option) (contracts.Invite, error) {
 	return Do(ctx, c, contracts.InviteRevoke, in, opts...)
 }
+
+// SwarmDoctor checks the members' ports, clocks, disks, versions and quorum. A
+// fault that it finds is no error.
+func (c *Client) SwarmDoctor(ctx context.Context, in contracts.Empty, opts ...Option) (contracts.Diagnosis, error) {
+	return Do(ctx, c, contracts.SwarmDoctor, in, opts...)
+}
+
+// KeysRotate replaces the key that encrypts gossip, on all members.
+func (c *Client) KeysRotate(ctx context.Context, in contracts.Empty, opts ...Option) (contracts.RotatedKey, error) {
+	return Do(ctx, c, contracts.KeysRotate, in, opts...)
+}
