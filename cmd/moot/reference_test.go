@@ -143,7 +143,7 @@ func operationsPage() string {
 	page.WriteString("\n## Types\n")
 	page.nameOf(reflect.TypeFor[contracts.Error]())
 	for i := 0; i != len(page.types); i++ { // describing a type may add others
-		fmt.Fprintf(&page, "\n### %s\n", page.types[i].Name())
+		fmt.Fprintf(&page, "\n### %s\n", titleOf(page.types[i]))
 		page.fields("field", page.types[i])
 	}
 	page.WriteString("\n## Kinds of ledger entries\n\n| kind | what it records |\n|---|---|\n")
@@ -206,7 +206,13 @@ func (page *operationsWriter) nameOf(t reflect.Type) string {
 		if !slices.Contains(page.types, t) {
 			page.types = append(page.types, t)
 		}
-		return fmt.Sprintf("[%s](#%s)", t.Name(), strings.ToLower(t.Name()))
+		return fmt.Sprintf("[%s](#%s)", titleOf(t), strings.ToLower(titleOf(t)))
 	}
 	return kindOf(t)
+}
+
+// titleOf calls Run[Evaluation] EvaluationRun. Its Go name has an import path, to which no link can lead.
+func titleOf(t reflect.Type) string {
+	name, argument, _ := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "[")
+	return argument[strings.LastIndex(argument, ".")+1:] + name
 }
