@@ -33,7 +33,7 @@ func (c *Client) KnowledgeSearch(ctx context.Context, in contracts.SearchKnowled
 	return Do(ctx, c, contracts.KnowledgeSearch, in, opts...)
 }
 
-// KnowledgeHistory lists all that has happened to an item, oldest first.
+// KnowledgeHistory lists all that has happened to an item, oldest or newest first.
 func (c *Client) KnowledgeHistory(ctx context.Context, in contracts.ListKnowledgeChanges, opts ...Option) (contracts.Page[contracts.KnowledgeChange], error) {
 	return Do(ctx, c, contracts.KnowledgeHistory, in, opts...)
 }

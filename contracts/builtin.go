@@ -33,6 +33,7 @@ const (
 )
 
 // BuiltinProfile is what the swarm knows about a built-in agent.
+// It is for moot's own packages, and promises nothing.
 type BuiltinProfile struct {
 	Agent BuiltinAgent
 	// Code is its short name, such as "A6".
@@ -71,14 +72,17 @@ var builtinProfiles = []BuiltinProfile{
 }
 
 // BuiltinProfiles lists the built-in agents.
+// It is for moot's own packages, and promises nothing.
 func BuiltinProfiles() []BuiltinProfile { return slices.Clone(builtinProfiles) }
 
 // Profile describes the agent. It is zero for a name that is none.
+// It is for moot's own packages, and promises nothing.
 func (a BuiltinAgent) Profile() BuiltinProfile {
 	return profileWith(func(p BuiltinProfile) bool { return p.Agent == a })
 }
 
 // KeeperOf gives the agent under whose prefix a knowledge key is, or zero.
+// It is for moot's own packages, and promises nothing.
 func KeeperOf(key string) BuiltinProfile {
 	return profileWith(func(p BuiltinProfile) bool { return p.Keeps != "" && strings.HasPrefix(key, p.Keeps) })
 }
@@ -97,6 +101,7 @@ func (a BuiltinAgent) answersTo(name string) bool {
 
 // Types lists the request types of the agent's tasks: its requests, and the
 // events that reach it.
+// It is for moot's own packages, and promises nothing.
 func (a BuiltinAgent) Types() (types []string) {
 	for _, r := range builtinRequests {
 		if slices.Contains(r.Receivers, a) {

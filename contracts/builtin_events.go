@@ -74,6 +74,7 @@ var duties = map[Party]BuiltinAgent{
 }
 
 // Agent gives the built-in agent that is or plays the party, or "".
+// It is for moot's own packages, and promises nothing.
 func (p Party) Agent() BuiltinAgent {
 	if agent, ok := duties[p]; ok {
 		return agent
@@ -83,6 +84,7 @@ func (p Party) Agent() BuiltinAgent {
 
 // BuiltinEvent says who publishes an event among the built-in agents, and whom
 // it is for. An agent is a party under its principal.
+// It is for moot's own packages, and promises nothing.
 type BuiltinEvent struct {
 	Type     string
 	From, To []Party
@@ -126,6 +128,7 @@ var builtinEvents = []BuiltinEvent{
 }
 
 // BuiltinEvents lists the events among the built-in agents.
+// It is for moot's own packages, and promises nothing.
 func BuiltinEvents() []BuiltinEvent {
 	all := slices.Clone(builtinEvents)
 	for i := range all {
@@ -136,6 +139,7 @@ func BuiltinEvents() []BuiltinEvent {
 
 // RoutedEvents lists the events that can become tasks: [BuiltinEvents], and those
 // of the swarm's own after which an agent has to tidy up.
+// It is for moot's own packages, and promises nothing.
 func RoutedEvents() []BuiltinEvent {
 	all := BuiltinEvents()
 	changed := &all[slices.IndexFunc(all, func(e BuiltinEvent) bool { return e.Type == EventKnowledgeChanged.name })]
@@ -145,6 +149,7 @@ func RoutedEvents() []BuiltinEvent {
 
 // Publishes reports whether the agent is among the senders of an event. Every
 // agent reports its own progress.
+// It is for moot's own packages, and promises nothing.
 func (a BuiltinAgent) Publishes(eventType string) bool {
 	return a == AgentEvaluator && eventType == EventEvaluationRegressed.name || slices.ContainsFunc(builtinEvents, func(e BuiltinEvent) bool {
 		return e.Type == eventType && slices.ContainsFunc(e.From, func(p Party) bool { return p.Agent() == a || p == PartyObservability })

@@ -29,6 +29,7 @@ const (
 
 // BuiltinRequest says who may send and who claims the tasks of a type that is
 // moot's own. A type with no sender is submitted by the swarm alone.
+// It is for moot's own packages, and promises nothing.
 type BuiltinRequest struct {
 	Type string
 	// Users is what an account needs to send it. If it is empty, none may.
@@ -94,6 +95,7 @@ var builtinTypes = func() map[string]*BuiltinRequest {
 
 // BuiltinRequests lists the request types that are moot's own, but for those
 // that carry events.
+// It is for moot's own packages, and promises nothing.
 func BuiltinRequests() (all []BuiltinRequest) {
 	for i := range builtinRequests {
 		all = append(all, builtinRequests[i].clone())
@@ -102,6 +104,7 @@ func BuiltinRequests() (all []BuiltinRequest) {
 }
 
 // LookupBuiltinRequest finds a request type among moot's own.
+// It is for moot's own packages, and promises nothing.
 func LookupBuiltinRequest(requestType string) (BuiltinRequest, bool) {
 	if r := builtinTypes[requestType]; r != nil {
 		return r.clone(), true
@@ -132,6 +135,7 @@ func (r BuiltinRequest) Receiver(payload json.RawMessage) (BuiltinAgent, error) 
 
 // CheckPair refuses a request between two built-in agents that is not listed.
 // It is for calls in process: the swarm checks tasks itself.
+// It is for moot's own packages, and promises nothing.
 func CheckPair(from BuiltinAgent, requestType string, to BuiltinAgent) error {
 	if r := builtinTypes[requestType]; r != nil && slices.Contains(r.Senders, from) && slices.Contains(r.Receivers, to) {
 		return nil
@@ -140,6 +144,7 @@ func CheckPair(from BuiltinAgent, requestType string, to BuiltinAgent) error {
 }
 
 // TableIn gives the table that a payload names, for [BuiltinProfile.ByTable], or "".
+// It is for moot's own packages, and promises nothing.
 func TableIn(payload json.RawMessage) string {
 	for _, field := range [...]string{"table", "name"} {
 		if name := payloadText(payload, field); CheckName(field, name) == nil {

@@ -24,6 +24,7 @@ type BundleHeader struct {
 }
 
 // CheckBundleFormat refuses a format that this release cannot read.
+// It is for moot's own packages, and promises nothing.
 func CheckBundleFormat(format int) error {
 	switch {
 	case format > BundleFormat:
@@ -43,6 +44,7 @@ func (h *BundleHeader) check() error {
 // BundleEnd gives a bundle's last line, from the number of its records and the
 // SHA-256 of every byte before that line. It has one spelling, so no byte of a
 // bundle can change unseen.
+// It is for moot's own packages, and promises nothing.
 func BundleEnd(records int64, sum []byte) []byte {
 	return fmt.Appendf(nil, `{"end":{"records":%d,"sha256":"%x"}}`+"\n", records, sum)
 }

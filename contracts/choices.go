@@ -25,6 +25,7 @@ type Question struct {
 
 // ParseQuestion reads the payload of a needs_user result, which may have other
 // fields too.
+// It is for moot's own packages, and promises nothing.
 func ParseQuestion(payload json.RawMessage) (Question, error) {
 	var q Question
 	if err := jsonv2.Unmarshal(payload, &q); err != nil || q.Question == "" {

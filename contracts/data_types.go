@@ -22,6 +22,7 @@ func (d DataTypes) With(other DataTypes) DataTypes {
 }
 
 // Reach gives the label of what may concern any table within some allowed_types.
+// It is for moot's own packages, and promises nothing.
 func Reach(allowedTypes []string) DataTypes {
 	if len(allowedTypes) == 0 {
 		return DataTypes{AnyDataType}

@@ -53,6 +53,7 @@ func (o *Operation) refuseZeros(data []byte, in Input) error {
 
 // DecodeBatch reads the body of a batch. The inputs are left to
 // [Operation.Decode], so that calls fail one by one.
+// It is for moot's own packages, and promises nothing.
 func DecodeBatch(data []byte) (Batch, error) {
 	if len(data) > MaxBatchBytes {
 		return Batch{}, ErrTooLarge.Errorf("the batch has more than %d bytes: split it", MaxBatchBytes)

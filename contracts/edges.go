@@ -55,6 +55,7 @@ type Edge struct {
 
 // ParseEdge reads the payload of an [EdgeObserved] event, and fills in its
 // defaults. It gives nil for one that is of none of the graph's kinds.
+// It is for moot's own packages, and promises nothing.
 func ParseEdge(payload json.RawMessage) (*Edge, error) {
 	var head struct {
 		Kind EdgeKind `json:"kind"`

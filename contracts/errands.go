@@ -43,6 +43,7 @@ func (o *Operation) RequestType() string { return o.requestType }
 
 // Submission gives the task for a checked input of an operation that has a
 // [Operation.RequestType].
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) Submission(in Input) (*SubmitTask, error) {
 	task := &SubmitTask{RequestType: o.requestType}
 	payload := reflect.New(o.input).Elem()

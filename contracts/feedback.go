@@ -33,6 +33,7 @@ const (
 )
 
 // AboutQuestion is an input that is refused unless the caller may read a question.
+// It is for moot's own packages, and promises nothing.
 type AboutQuestion interface{ QuestionID() string }
 
 // Judgement is what a person holds an answer to be.
@@ -59,9 +60,11 @@ type SubmitFeedback struct {
 }
 
 // QuestionID names the question.
+// It is for moot's own packages, and promises nothing.
 func (in *SubmitFeedback) QuestionID() string { return in.Question }
 
 // ChangesRows reports whether the answer is to be calculated again.
+// It is for moot's own packages, and promises nothing.
 func (in *SubmitFeedback) ChangesRows() bool {
 	return in.RestoreAll || len(in.IncludeRows)+len(in.ExcludeRows)+len(in.RestoreRows) > 0
 }
@@ -110,6 +113,7 @@ type ConfirmEvidence struct {
 }
 
 // QuestionID names the question.
+// It is for moot's own packages, and promises nothing.
 func (in *ConfirmEvidence) QuestionID() string { return in.Question }
 
 func (in *ConfirmEvidence) prepare() error {

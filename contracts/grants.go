@@ -28,11 +28,13 @@ var (
 
 // GrantedTo reports whether a built-in agent may call the operation beyond the
 // role of its task's requester.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) GrantedTo(agent BuiltinAgent) bool {
 	return o.granted && (len(o.grantees) == 0 || slices.Contains(o.grantees, agent))
 }
 
 // BuiltinOperations lists the operations that only built-in agents may call, by name.
+// It is for moot's own packages, and promises nothing.
 func BuiltinOperations() []*Operation {
 	return operationsThat(func(op *Operation) bool { return op.permission == MayBeBuiltin })
 }

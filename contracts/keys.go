@@ -15,6 +15,7 @@ const MadeUpKeyPrefix = "~"
 
 // MadeUpKeys gives rising keys that start with [MadeUpKeyPrefix]. Its zero value
 // is ready, and it is safe for concurrent use.
+// It is for moot's own packages, and promises nothing.
 type MadeUpKeys struct {
 	once   sync.Once
 	prefix string

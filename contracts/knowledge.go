@@ -21,7 +21,7 @@ var (
 	KnowledgeSearch = declare[SearchKnowledge, Page[KnowledgeItem]]("knowledge.search", read, MayReadWork,
 		"Find the items that have all of some words in their key or value.")
 	KnowledgeHistory = declare[ListKnowledgeChanges, Page[KnowledgeChange]]("knowledge.history", read, MayReadWork,
-		"List all that has happened to an item, oldest first.")
+		"List all that has happened to an item, oldest or newest first.")
 	KnowledgeTransition = declare[TransitionKnowledge, OneKnowledgeItem]("knowledge.transition", write, MayJudgeKnowledge,
 		"Confirm, approve or reject the version of an item that you have seen, or mark it stale.")
 	KnowledgeRevert = declare[RevertKnowledge, OneKnowledgeItem]("knowledge.revert", write, MayJudgeKnowledge,
@@ -130,11 +130,12 @@ func (in *SearchKnowledge) prepare() error {
 
 // ListKnowledgeChanges is the input of knowledge.history.
 type ListKnowledgeChanges struct {
-	Key     string `json:"key" help:"The key."`
-	MinTier Tier   `json:"min_tier,omitzero" help:"Only changes that left the item at this tier or above. A page may then be empty, and still have a next."`
-	After   string `json:"after,omitzero" help:"A change's seq, or the next of the page before."`
-	Limit   int    `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
-	Stale   bool   `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
+	Key         string `json:"key" help:"The key."`
+	MinTier     Tier   `json:"min_tier,omitzero" help:"Only changes that left the item at this tier or above. A page may then be empty, and still have a next."`
+	NewestFirst bool   `json:"newest_first,omitzero" help:"Begin with the latest change, or with the one before after, and go back."`
+	After       string `json:"after,omitzero" help:"A change's seq, or the next of the page before."`
+	Limit       int    `json:"limit,omitzero" help:"The most items on the page (100, at most 1000)."`
+	Stale       bool   `json:"stale,omitzero" help:"Answer from this node's copy, also without a quorum."`
 }
 
 func (in *ListKnowledgeChanges) prepare() error {

@@ -42,6 +42,7 @@ func (in *RemoveRole) names() []string       { return []string{in.Account} }
 
 // Check gives nil if the narrowing allows a call with this checked input, and
 // otherwise [ErrDenied]. Every token may ask who it is, and for the swarm's CA.
+// It is for moot's own packages, and promises nothing.
 func (n Narrowing) Check(op *Operation, in Input) error {
 	if len(n) == 0 || op == AccountWhoami.Operation || op == SwarmCA.Operation {
 		return nil
@@ -68,6 +69,7 @@ func (n Narrowing) Check(op *Operation, in Input) error {
 }
 
 // Lacks gives the first entry of other that n does not allow, or "".
+// It is for moot's own packages, and promises nothing.
 func (n Narrowing) Lacks(other Narrowing) string {
 	for _, entry := range other {
 		op, _, _ := strings.Cut(entry, ":")

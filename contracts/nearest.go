@@ -8,6 +8,7 @@ import (
 
 // Nearest gives the known name that a caller most likely meant, or "" if none
 // is known. The order of known does not matter.
+// It is for moot's own packages, and promises nothing.
 func Nearest(name string, known []string) string {
 	name = strings.ToLower(name[:min(len(name), MaxNameBytes)])
 	best, least := "", 0

@@ -7,6 +7,10 @@
 // field is its documentation everywhere, and an input field is required unless
 // its JSON tag says omitzero. A zero then stands for the default, unless a
 // nonzero tag says what to give instead.
+//
+// The package stays compatible, except where a comment says that a name promises
+// nothing, and except for the operations that only built-in agents may call,
+// with their inputs and outputs. docs/compatibility.md has the whole promise.
 package contracts
 
 import (
@@ -143,10 +147,12 @@ func (o *Operation) SwarmWide() bool { return o.traits&swarmWide != 0 }
 
 // ServedByNode reports that the operation needs the outside world, and so has
 // its handler in the node and not in the state machine.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) ServedByNode() bool { return o.traits&byNode != 0 }
 
 // Shrinks reports that a write ends or deletes things, or is another way to
 // get room, and so is still accepted when the disk runs low.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) Shrinks() bool { return o.traits&shrinks != 0 }
 
 // Waits reports that the input can ask to wait.
@@ -154,13 +160,16 @@ func (o *Operation) Waits() bool { return o.traits&waits != 0 }
 
 // Lingers reports a write that is done at once, and then waits for what it has
 // begun. A repeat under the same key waits too, and shows how that stands now.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) Lingers() bool { return o.traits&lingers != 0 }
 
 // OnLedger reports that the operation also takes [SwarmLedger] as its domain.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) OnLedger() bool { return o.traits&onLedger != 0 }
 
 // Signed reports that the node that took the call completes the output with the
 // swarm's keys: it signs it, or makes its ping URLs.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) Signed() bool { return o.traits&signed != 0 }
 
 // InputType is the struct type of the input.
@@ -176,12 +185,14 @@ func (o *Operation) NewInput() Input { return o.newInput() }
 func (o *Operation) NewOutput() Output { return reflect.New(o.output).Interface() }
 
 // Stale reports whether in asks for a stale read.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) Stale(in Input) bool {
 	return o.staleField != nil && reflect.ValueOf(in).Elem().FieldByIndex(o.staleField).Bool()
 }
 
 // TakeWait returns how long in asks to wait, and clears that field: waiting is
 // the node's work, and no part of what a call does or of its identity.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) TakeWait(in Input) time.Duration {
 	w, ok := in.(waiter)
 	if !ok || w.waitField() == nil {
@@ -198,6 +209,7 @@ func (o *Operation) TakeWait(in Input) time.Duration {
 // hash. The state machine stores the hash and answers with the nonce, in hex,
 // in this field. The node that took the call replaces it by the secret, which
 // it derives from the nonce and the caller's token.
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) Secret(out Output) *string {
 	if m, ok := out.(minter); ok {
 		return m.secretField()
@@ -206,6 +218,7 @@ func (o *Operation) Secret(out Output) *string {
 }
 
 // MintsSecret reports that the output has a [Operation.Secret].
+// It is for moot's own packages, and promises nothing.
 func (o *Operation) MintsSecret() bool {
 	return reflect.PointerTo(o.output).Implements(reflect.TypeFor[minter]())
 }

@@ -57,6 +57,7 @@ func DecodeOutput(data []byte, out Output) error {
 
 // DecodeReplies reads a node's answer to a batch. The outputs may share memory
 // with data, and are left to [DecodeOutput].
+// It is for moot's own packages, and promises nothing.
 func DecodeReplies(data []byte) ([]Reply, error) {
 	if replies, ok := cutOutputs(data); ok {
 		return replies, nil

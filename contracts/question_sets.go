@@ -89,6 +89,7 @@ type QuestionSet struct {
 	Confirmed   bool          `json:"confirmed" help:"Whether a person has confirmed this version. Only then is it run."`
 	Count       int           `json:"count" help:"The number of its questions."`
 	Questions   []SetQuestion `json:"questions,omitzero" help:"The questions. Lists leave them out."`
+	DataTypes   DataTypes     `json:"data_types,omitzero" help:"The data types that it was stored with. Absent if it is hidden from every account with allowed_types."`
 	UpdatedBy   string        `json:"updated_by" help:"The account that stored this version."`
 	UpdatedAt   time.Time     `json:"updated_at" help:"When it did."`
 	ConfirmedBy string        `json:"confirmed_by,omitzero" help:"The person who confirmed it."`

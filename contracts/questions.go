@@ -108,6 +108,7 @@ type Query struct {
 
 // ParseQuery reads the payload of an execute_query task, and checks what does
 // not depend on the tables.
+// It is for moot's own packages, and promises nothing.
 func ParseQuery(payload json.RawMessage) (Query, error) {
 	var q Query
 	if err := jsonv2.Unmarshal(payload, &q, jsonv2.RejectUnknownMembers(true)); err != nil {

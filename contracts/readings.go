@@ -17,6 +17,7 @@ type FileReading struct {
 }
 
 // Over gives the decisions of both, and r's where they differ.
+// It is for moot's own packages, and promises nothing.
 func (r FileReading) Over(other FileReading) FileReading {
 	return FileReading{
 		cmp.Or(r.Format, other.Format), cmp.Or(r.Encoding, other.Encoding), cmp.Or(r.Separator, other.Separator), cmp.Or(r.Sheet, other.Sheet),
@@ -48,6 +49,7 @@ type ColumnReading struct {
 
 // Over gives the decisions of both, and r's where they differ. Another type voids
 // what was decided about the old one's values.
+// It is for moot's own packages, and promises nothing.
 func (r ColumnReading) Over(other ColumnReading) ColumnReading {
 	if r.Type != "" && other.Type != "" && r.Type != other.Type {
 		other = ColumnReading{Name: other.Name, Empty: other.Empty, Key: other.Key}
@@ -59,6 +61,7 @@ func (r ColumnReading) Over(other ColumnReading) ColumnReading {
 }
 
 // OfFile gives what the hints say about the file as a whole.
+// It is for moot's own packages, and promises nothing.
 func (h ReadingHints) OfFile() FileReading {
 	return FileReading{
 		Format: h.Format, Encoding: h.Encoding, Separator: h.Separator, Sheet: h.Sheet, HeaderLine: h.HeaderLine, Totals: wordFor(h.TotalsRow, "drop", "keep"),
@@ -66,6 +69,7 @@ func (h ReadingHints) OfFile() FileReading {
 }
 
 // OfColumns gives what the hints say about every column.
+// It is for moot's own packages, and promises nothing.
 func (h ReadingHints) OfColumns() ColumnReading {
 	return ColumnReading{DecimalMark: h.DecimalMark, DateOrder: wordFor(h.DayFirst, "dmy", "mdy")}
 }

@@ -78,6 +78,7 @@ type Ping struct {
 }
 
 // UnknownPing is the error for a ping URL that is wrong, or has been replaced.
+// It is for moot's own packages, and promises nothing.
 func UnknownPing() error {
 	return ErrNotFound.Errorf(`no schedule has this ping URL: "moot schedule get NAME" shows the current one to those who may edit it`)
 }

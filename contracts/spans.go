@@ -38,6 +38,7 @@ type Span struct {
 }
 
 // Check reports why graph.observe would refuse the span.
+// It is for moot's own packages, and promises nothing.
 func (s *Span) Check() error {
 	err := checkHexID("a span's id", s.ID, 16)
 	if s.Parent != "" {

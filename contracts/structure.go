@@ -64,11 +64,13 @@ type EditStructure struct {
 }
 
 // OfFile gives what the edit says about the file.
+// It is for moot's own packages, and promises nothing.
 func (in *EditStructure) OfFile() FileReading {
 	return FileReading{in.Format, in.Encoding, in.Separator, in.Sheet, in.HeaderLine, in.HeaderRows, in.Totals, in.LongRows, in.SkipLines, in.KeepLines}
 }
 
 // OfColumn gives what the edit says about its column.
+// It is for moot's own packages, and promises nothing.
 func (in *EditStructure) OfColumn() ColumnReading {
 	order := cmp.Or(in.DateOrder, wordFor(in.DayFirst, "dmy", "mdy"))
 	return ColumnReading{in.Column, in.Type, in.Unit, in.DecimalMark, order, in.FirstYear, in.Zone, in.Empty, in.IsKey}

@@ -46,6 +46,7 @@ func TableKey(table string) string { return structureKey("table", table) }
 func ColumnKey(table, column string) string { return structureKey("column", table, column) }
 
 // ContradictionsKey is the key of a table's [Contradictions].
+// It is for moot's own packages, and promises nothing.
 func ContradictionsKey(table string) string { return structureKey("contradictions", table) }
 
 // Key is the key of the join's knowledge item.

@@ -66,6 +66,7 @@ func (in *PutSuggestions) prepare() error {
 
 // Probes reports a question that A4 or A8 asks. It learns nothing, belongs to no
 // conversation, and makes no progress events.
+// It is for moot's own packages, and promises nothing.
 func (r Request) Probes() bool {
 	asker := BuiltinAgent(r.Requester.InternalUserID)
 	return r.RequestType == RequestExecuteQuery && (asker == AgentEvaluator || asker == AgentExplorer)

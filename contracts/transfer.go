@@ -97,6 +97,7 @@ func (in *PutImport) prepare() error {
 }
 
 // Fault names the bundle's line in the refusal of one of the records.
+// It is for moot's own packages, and promises nothing.
 func (in *PutImport) Fault(record int, err error) error {
 	const headerLines = 1
 	problem := AsError(err)

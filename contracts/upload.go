@@ -60,6 +60,7 @@ func (in *UploadTable) prepare() error {
 func (in *UploadTable) names() []string { return []string{in.Name} }
 
 // CheckTableSize refuses a file that is too large to be a table.
+// It is for moot's own packages, and promises nothing.
 func CheckTableSize(bytes int64) error {
 	if bytes > MaxTableBytes {
 		return ErrTooLarge.Errorf("the file has more than 256 MiB, which is the most for a table: split it, or leave out rows or columns")

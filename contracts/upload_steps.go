@@ -84,6 +84,7 @@ func (in *FinishUpload) waitField() *Duration { return &in.Wait }
 
 // Repeatable gives what a repeat of a call must have in common with it, under an
 // idempotency key. That is the whole input, but for the id of an upload.
+// It is for moot's own packages, and promises nothing.
 func Repeatable(in Input) Input {
 	if finish, ok := in.(*FinishUpload); ok {
 		return &FinishUpload{Table: finish.Table, Digest: finish.Digest}

@@ -13,6 +13,7 @@ import (
 
 // Certify gives the certificate of a closed proposal, under the key that also
 // signs the swarm's checkpoints.
+// It is for moot's own packages, and promises nothing.
 func Certify(p contracts.Proposal, key ed25519.PrivateKey) (c contracts.Certificate, err error) {
 	c = contracts.Certificate{
 		Swarm: p.Swarm, Domain: p.Domain, ID: p.ID, Proposer: p.Proposer, Subject: p.Subject, Topic: p.Topic, TopicTTL: p.TopicTTL,

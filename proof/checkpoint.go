@@ -21,6 +21,7 @@ var errNoCheckpoint = errors.New(`this is not a whole checkpoint: give what "moo
 
 // Sign fills in a checkpoint's Key and Note. Its Origin is signer, a slash and
 // the domain.
+// It is for moot's own packages, and promises nothing.
 func Sign(c *contracts.Checkpoint, signer string, key ed25519.PrivateKey) (err error) {
 	public, _ := key.Public().(ed25519.PublicKey)
 	if c.Key, err = note.NewEd25519VerifierKey(signer, public); err != nil {

@@ -11,6 +11,7 @@ import (
 // Seal gives an entry as those see it from whom its subject and detail are
 // withheld: with a salted hash in their place. It is that form which the ledger's
 // tree has, so both verify. An entry without a salt stays as it is.
+// It is for moot's own packages, and promises nothing.
 func Seal(e contracts.LedgerEntry) (contracts.LedgerEntry, error) {
 	if e.Salt == "" {
 		return e, nil

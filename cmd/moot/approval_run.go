@@ -47,7 +47,7 @@ moot approval run --pin-cmd 'git rev-parse HEAD' --wait 1h -- git push origin ma
 	flags.StringArrayVar(&gated.PinCommands, "pin-cmd", nil, "a shell `command` whose output must not change; it runs before the approval too")
 	flags.StringVar(&gated.Action, "action", "run", "the action's `name`")
 	flags.StringVar(&gated.Summary, "summary", "", "a `note` for the approvers")
-	flags.StringVar(&gated.Approval, "approval", "", "ask for nothing, and use the standing approval with this `id`")
+	flags.StringVar(&gated.Approval, "approval-id", "", "ask for nothing, and use the standing approval with this `id`")
 	flags.Var(&wait, "wait", "how long to wait for the decision (until the request expires)")
 	addSettings(cmd, func(flags *pflag.FlagSet) { defineAs(flags, &as) })
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -182,10 +182,21 @@ func (page *operationsWriter) fields(title string, t reflect.Type) {
 	if t.NumField() > 0 {
 		fmt.Fprintf(page, "\n| %s | type | |\n|---|---|---|\n", title)
 	}
-	for member := range t.Fields() {
+	for _, member := range reflect.VisibleFields(t) {
+		if member.Anonymous || !member.IsExported() {
+			continue
+		}
 		name := strings.Replace(member.Tag.Get("json"), ",omitzero", "?", 1)
 		fmt.Fprintf(page, "| `%s` | %s | %s |\n", name, page.nameOf(member.Type), cell(member.Tag.Get("help")))
 	}
+}
+
+// titleOf gives a type the name that it has in the OpenAPI document.
+func titleOf(t reflect.Type) (name string) {
+	for part := range strings.SplitSeq(strings.TrimRight(t.Name(), "]"), "[") {
+		name = part[strings.LastIndex(part, ".")+1:] + name
+	}
+	return name
 }
 
 func (page *operationsWriter) nameOf(t reflect.Type) string {

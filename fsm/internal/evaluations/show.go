@@ -1,6 +1,8 @@
 package evaluations
 
 import (
+	"slices"
+
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm/internal/ops"
 	"github.com/moot/moot/fsm/internal/store"
@@ -8,10 +10,14 @@ import (
 )
 
 func (s *set) summary() contracts.QuestionSet {
-	return contracts.QuestionSet{
+	out := contracts.QuestionSet{
 		Name: s.name, Version: s.version, Confirmed: s.confirmedBy != "", Count: s.count,
 		UpdatedBy: s.updatedBy, UpdatedAt: ops.Time(s.updatedAt), ConfirmedBy: s.confirmedBy, ConfirmedAt: ops.Time(s.confirmedAt),
 	}
+	if !slices.Contains(s.given, contracts.AnyDataType) {
+		out.DataTypes = s.given
+	}
+	return out
 }
 
 func (s *set) show(tx *store.Tx) contracts.QuestionSet {

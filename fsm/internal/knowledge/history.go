@@ -79,19 +79,27 @@ func listChanges(tx *store.Tx, c *ops.Call, in *contracts.ListKnowledgeChanges) 
 	if err != nil {
 		return nil, err
 	}
+	var hidden uint64 // the last change that the caller may not see
 	if !seesPast(&c.Caller) {
-		after = max(after, it.labelledAt)
+		hidden = it.labelledAt
+	}
+	end := hidden + 1
+	if !in.NewestFirst {
+		after, end = max(after, hidden), it.changes
 	}
 	pager, lowest, looked := ops.NewPager[contracts.KnowledgeChange](in.Limit), lowestRank(tx, in.MinTier), 0
-	for rest, ch := range history.After(tx, under(in.Key), store.Parts(seqKey(after))) {
+	for rest, ch := range history.Beyond(tx, under(in.Key), after, in.NewestFirst) {
 		seq := rest.Uint()
+		if seq <= hidden {
+			break
+		}
 		cursor := strconv.FormatUint(seq, 10)
 		if rank(ch.tier) >= lowest {
 			if out, size := ch.show(tx, in.Key, seq); !pager.Add(out, cursor, size) {
 				break
 			}
 		}
-		if looked++; looked == maxLooks && seq < it.changes {
+		if looked++; looked == maxLooks && seq != end {
 			pager.Page().Next = cursor
 			break
 		}

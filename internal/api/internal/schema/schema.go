@@ -154,13 +154,12 @@ func (c *Catalog) object(t reflect.Type, way Direction) *Schema {
 	return refTo(name)
 }
 
-// nameOf gives TaskPage for Page[contracts.Task].
-func nameOf(t reflect.Type) string {
-	generic, argument, ok := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "[")
-	if !ok {
-		return t.Name()
+// nameOf gives TaskPage for Page[contracts.Task], and EvaluationRunPage for a page of such runs.
+func nameOf(t reflect.Type) (name string) {
+	for part := range strings.SplitSeq(strings.TrimRight(t.Name(), "]"), "[") {
+		name = part[strings.LastIndex(part, ".")+1:] + name
 	}
-	return argument[strings.LastIndex(argument, ".")+1:] + generic
+	return name
 }
 
 const refPrefix = "#/components/schemas/"

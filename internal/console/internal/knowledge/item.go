@@ -35,9 +35,9 @@ func Read(v *site.Visit, key string) (s Standing, _ error) {
 	}
 	s.Settled = s.Conflict != nil && (s.Item.Disputed || picked(*s.Conflict) || voting(*s.Conflict))
 	if v.Can(contracts.KnowledgeHistory.Operation) {
-		s.History, err = history(func(after uint64, limit int) (contracts.Page[contracts.KnowledgeChange], error) {
-			return v.Client.KnowledgeHistory(v.Context(), contracts.ListKnowledgeChanges{Key: key, After: strconv.FormatUint(after, 10), Limit: limit})
-		}, v.Query("after"), s.Item.Version)
+		var changes contracts.Page[contracts.KnowledgeChange]
+		changes, err = v.Client.KnowledgeHistory(v.Context(), contracts.ListKnowledgeChanges{Key: key, NewestFirst: true, After: v.Query("after"), Limit: pageSteps})
+		s.History = history(changes, s.Item.Version)
 	}
 	return s, err
 }
