@@ -82,7 +82,7 @@ func Start(ctx context.Context, cfg Config) (_ *Node, err error) {
 	}
 
 	handler := api.New(api.Config{
-		As: member.As, Ready: member.Ready, Ping: member.Ping, Metrics: member.Metrics(), Version: Version(), Pprof: cfg.Pprof, Logger: logger,
+		As: member.As, Ready: member.Ready, Ping: member.Ping, Metrics: member.Metrics, Discovery: member.Discovery, Version: Version(), Pprof: cfg.Pprof, Logger: logger,
 	})
 	stopping := make(chan struct{})
 	handler = withConsole(handler, member, cfg, swarmCertificate, certificate, stopping, logger)

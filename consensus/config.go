@@ -35,6 +35,9 @@ type Config struct {
 	// Vouch is asked before a snapshot is sent to a peer. An error holds it back
 	// until a later try.
 	Vouch func(ctx context.Context) error
+	// OnCommit hears how long an entry that this node proposed took to be applied,
+	// and OnSync how long an append to the file took. They may be nil, and must not block.
+	OnCommit, OnSync func(time.Duration)
 	// WrapStore lets a test put faults between the log and its file.
 	WrapStore func(Store) Store
 

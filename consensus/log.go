@@ -67,6 +67,7 @@ func (l *Log[R]) start(cfg Config, machine Machine[R]) (err error) {
 	if l.store, err = openLogStore(cfg.Dir, l.life, cfg.WrapStore); err != nil {
 		return err
 	}
+	l.store.onSync = cfg.OnSync
 	if l.snapshots, err = openSnapshotStore(cfg.Dir, l.life, machine.Verify); err != nil {
 		return fmt.Errorf("open snapshots: %w", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/raft"
 )
@@ -23,8 +24,9 @@ const (
 // save the term, so from then on those calls pretend to succeed. That is safe,
 // because a stopped node neither applies nor sends anything.
 type logStore struct {
-	file *logFile
-	life *lifetime
+	file   *logFile
+	life   *lifetime
+	onSync func(time.Duration)
 
 	writeMu sync.Mutex
 	writing stallWatch
@@ -145,8 +147,12 @@ func (s *logStore) StoreLogs(records []*raft.Log) error {
 		}
 		record.Extensions = seal
 	}
+	began := time.Now()
 	if err := s.write(func() error { return s.file.store.StoreLogs(records) }); err != nil {
 		return err
+	}
+	if s.onSync != nil {
+		s.onSync(time.Since(began))
 	}
 	s.remember(records...)
 	return nil

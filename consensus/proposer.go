@@ -142,6 +142,9 @@ func (p *proposer[R]) land(from origin, index uint64, results []R) {
 	if p.stalled() {
 		p.since.look(true)
 	}
+	if p.cfg.OnCommit != nil {
+		p.cfg.OnCommit(time.Since(p.flights[0].sent))
+	}
 	for _, share := range p.flights[0].shares {
 		if call := share.call; !call.finished {
 			call.results, call.index = append(call.results, results[:share.count]...), index

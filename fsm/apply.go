@@ -93,6 +93,9 @@ func (m *Machine) Apply(e Entry, answer bool) (Commit, error) {
 				commit.Results[i] = result
 			}
 		}
+		if answer {
+			m.happened.add(tx.Notes())
+		}
 		commit.Woken = tx.Wakes()
 		commit.TimersChanged = next.readTimers(tx)
 		if commit.RosterChanged = tx.Wrote(store.Members) || tx.Wrote(store.Swarms); commit.RosterChanged {

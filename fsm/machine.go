@@ -50,6 +50,7 @@ type Machine struct {
 	registry *ops.Registry
 	limits   limits
 	summary  atomic.Pointer[summary]
+	happened happenings
 }
 
 // Open opens the state in cfg.Dir, and creates an empty one if there is none.
@@ -67,7 +68,7 @@ func open(cfg store.Config, l limits) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Machine{store: s, registry: wireAreas(cfg.Logger, l), limits: l}
+	m := &Machine{store: s, registry: wireAreas(cfg.Logger, l), limits: l, happened: happenings{}}
 	if err := m.summarize(); err != nil {
 		_ = s.Close() // err says more
 		return nil, err

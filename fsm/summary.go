@@ -1,14 +1,11 @@
 package fsm
 
 import (
-	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/fsm/internal/access"
 	"github.com/moot/moot/fsm/internal/bookings"
 	"github.com/moot/moot/fsm/internal/leases"
 	"github.com/moot/moot/fsm/internal/proposals"
 	"github.com/moot/moot/fsm/internal/roster"
 	"github.com/moot/moot/fsm/internal/store"
-	"github.com/moot/moot/fsm/internal/tasks"
 	"github.com/moot/moot/fsm/internal/timers"
 )
 
@@ -92,24 +89,6 @@ func (m *Machine) ClockWentBack(now int64) bool { return now < m.summary.Load().
 func (m *Machine) StateHash() (applied, hash uint64, marks []Mark) {
 	p := m.store.Progress()
 	return p.Applied, p.Hash, p.Marks
-}
-
-// DomainCounts is what one domain holds.
-type DomainCounts struct {
-	Domain string
-	// Tasks counts those of all types.
-	Tasks contracts.TaskCounts
-}
-
-// Counts returns the figures for metrics, by domain name.
-func (m *Machine) Counts() (all []DomainCounts, err error) {
-	err = m.store.View(func(tx *store.Tx) error {
-		for name := range access.EachDomain(tx) {
-			all = append(all, DomainCounts{name, tasks.Totals(tx)})
-		}
-		return nil
-	})
-	return all, err
 }
 
 // Booked counts the reserved units of all domains, by member's name and resource.

@@ -106,6 +106,7 @@ func (m *member) openLog() (err error) {
 	m.log, err = consensus.Open[fsm.Result](consensus.Config{
 		ID: n.ID(), Dir: n.dir.RaftPath(), Dial: m.dialer(clusterport.Raft), Listener: n.port.Listener(clusterport.Raft),
 		Clock: n.cfg.Clock, Version: n.state.SwarmVersion, Logger: n.cfg.Logger, OnFatal: n.fail,
+		OnCommit: n.metrics.Committed, OnSync: n.metrics.Synced,
 		Vouch: func(ctx context.Context) error {
 			if _, err := n.serving(); err != nil {
 				return err
@@ -131,6 +132,7 @@ func (m *member) openLog() (err error) {
 func (m *member) handlers() calls.Handlers {
 	handlers := calls.Handlers{}
 	calls.Handle(handlers, contracts.SwarmStatus, m.status)
+	calls.Handle(handlers, contracts.MetricsRead, m.node.readMetrics)
 	calls.Handle(handlers, contracts.SwarmLeave, m.leave)
 	calls.Handle(handlers, contracts.SwarmRemove, m.remove)
 	calls.Handle(handlers, contracts.SwarmBackup, m.backUp)
@@ -183,6 +185,7 @@ func (m *member) serveCalls(ctx context.Context, listener net.Listener) {
 // lead does the leader's duties for one term.
 func (m *member) lead(ctx context.Context, term uint64) {
 	n := m.node
+	n.metrics.Elected()
 	for !n.state.Founded() {
 		token, err := ReadOwnerToken(n.dir.Path())
 		if err != nil {

@@ -1,67 +1,104 @@
 package node
 
 import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"net/http"
 	"time"
 
-	"github.com/moot/moot/consensus"
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/metrics"
 )
 
 func (n *Node) startMetrics() (err error) {
-	if n.metrics, err = metrics.New(n.cfg.Release, n.cfg.LibraryMetrics); err != nil {
-		return err
-	}
-	gauge := func(name, help string, read func(*member) float64) {
-		n.metrics.Gauge(name, help, func() float64 {
-			if m := n.member.Load(); m != nil {
-				return read(m)
-			}
-			return 0
-		})
-	}
-	gauge("moot_is_leader", "1 if this node leads.", func(m *member) float64 { return one(m.log.Status().Role == consensus.Leader) })
-	gauge("moot_has_leader", "1 if this node knows a leader.", func(m *member) float64 { return one(m.router.Leader() != "") })
-	gauge("moot_term", "The Raft term. It rises with each election.", func(m *member) float64 { return float64(m.log.Status().Term) })
-	gauge("moot_applied_index", "The last log entry in this node's state.", func(*member) float64 { return float64(n.state.Applied()) })
-	gauge("moot_log_last_index", "The last entry of this node's log.", func(m *member) float64 { return float64(m.log.Status().LastIndex) })
-	gauge("moot_log_first_index", "The first entry that this node's log still has.", func(m *member) float64 { return float64(m.log.Status().FirstIndex) })
-	gauge("moot_log_bytes", "The size of the entries in this node's log.", func(m *member) float64 { return float64(m.log.Status().LogBytes) })
-	gauge("moot_snapshot_index", "The last entry in this node's snapshot.", func(m *member) float64 { return float64(m.log.Status().SnapshotIndex) })
-	gauge("moot_voters", "The members that vote.", func(m *member) float64 { return float64(len(m.voters())) })
-	gauge("moot_members", "The members, alive or not.", func(m *member) float64 { return float64(len(m.log.Servers())) })
-	gauge("moot_failures_tolerated", "How many more voters may fail before writes stop.", func(m *member) float64 {
-		return float64(m.survey(time.Time{}).FailuresTolerated)
-	})
-	gauge("moot_requests_in_flight", "Calls and batches under way on this node.", func(m *member) float64 { return float64(m.door.Requests()) })
-	gauge("moot_event_listeners", "Event streams that this node serves.", func(m *member) float64 { return float64(m.machine.listeners.Len()) })
-	gauge("moot_parked_calls", "Calls that wait at this node, as leader, but for those of built-in agents.", func(m *member) float64 {
-		return float64(m.machine.room.LenWithout(fsm.BuiltinWaitKeys()))
-	})
-	gauge("moot_disk_low", "1 if the disk is down to its reserve.", func(m *member) float64 { return one(m.diskLow.Load()) })
-	gauge("moot_state_disputes", "Members whose state hash differs from this node's.", func(m *member) float64 { return float64(len(m.compare())) })
-	gauge("moot_clock_trusted", "0 if this node's clock is over 5 s from most voters'.", func(m *member) float64 { return one(m.clockTrusted()) })
-	for state, count := range map[contracts.TaskState]func(contracts.TaskCounts) int64{
-		contracts.TaskQueued:  func(c contracts.TaskCounts) int64 { return c.Queued },
-		contracts.TaskBidding: func(c contracts.TaskCounts) int64 { return c.Bidding },
-		contracts.TaskClaimed: func(c contracts.TaskCounts) int64 { return c.Claimed },
-		contracts.TaskWaiting: func(c contracts.TaskCounts) int64 { return c.Waiting },
-	} {
-		gauge("moot_tasks_"+string(state), "Tasks that are "+string(state)+", in all domains.", func(*member) (sum float64) {
+	n.metrics, err = metrics.New(n.cfg.Release, n.cfg.LibraryMetrics, metrics.Sources{
+		Member: n.figures, Clock: n.cfg.Clock,
+		Domains: func() []fsm.DomainCounts {
 			domains, _ := n.state.Counts() // a storage error stops the node
-			for _, domain := range domains {
-				sum += float64(count(domain.Tasks))
-			}
-			return sum
-		})
-	}
-	return nil
+			return domains
+		},
+	})
+	return err
 }
 
-func one(yes bool) float64 {
-	if yes {
-		return 1
+func (n *Node) figures() metrics.Member {
+	f := metrics.Member{Applied: n.state.Applied(), ClockTrusted: true}
+	f.DiskFree, f.DiskSize, _ = n.dir.Space() // zero where the system does not tell
+	f.DiskReserve = n.reserve(f.DiskSize)
+	m := n.member.Load()
+	if m == nil {
+		return f
 	}
-	return 0
+	f.Log, f.HasLeader, f.Behind, f.CutOff = m.log.Status(), m.router.Leader() != "", m.behind.Load(), m.cutOff.Load()
+	f.ClockTrusted, f.DiskLow, f.Disputes = m.clockTrusted(), m.diskLow.Load(), len(m.compare())
+	f.Requests, f.EventListeners = int64(m.door.Requests()), int64(m.machine.listeners.Len())
+	f.ParkedCalls = int64(m.machine.room.LenWithout(fsm.BuiltinWaitKeys()))
+
+	status, committed := m.survey(time.Time{}), f.Log.Commit
+	for _, member := range status.Members {
+		if member.Role == contracts.MemberVoter {
+			f.Voters++
+		}
+		if member.Alive {
+			f.Alive++
+			committed = max(committed, member.AppliedIndex)
+		}
+	}
+	f.Replicas, f.Dead, f.FailuresTolerated = len(status.Members)-f.Voters, len(status.Members)-f.Alive, status.FailuresTolerated
+	f.Lag = committed - min(committed, max(f.Log.Applied, n.state.Applied()))
+	for _, heard := range m.pool.Members() {
+		if heard.Alive && heard.SkewKnown {
+			f.ClockSkew = max(f.ClockSkew, heard.Skew.Abs())
+		}
+	}
+	return f
+}
+
+func (n *Node) readMetrics(context.Context, *contracts.Empty) (*contracts.Metrics, error) {
+	text, err := n.metrics.Text()
+	return &contracts.Metrics{Text: text}, err
+}
+
+// Metrics gives what serves /metrics to a token, which may be empty. A node that
+// cannot check the token for want of a leader serves it as it does a stranger:
+// that is when its figures are wanted most.
+func (n *Node) Metrics(ctx context.Context, token string) (http.Handler, error) {
+	if token == "" {
+		return n.metrics.Public, nil
+	}
+	switch _, err := n.admitScraper(ctx, token); {
+	case err == nil:
+		return n.metrics.ByDomain, nil
+	case errors.Is(err, contracts.ErrUnauthenticated), errors.Is(err, contracts.ErrDenied):
+		return nil, err
+	default:
+		return n.metrics.Public, nil
+	}
+}
+
+// Discovery gives the members as targets for Prometheus, in JSON.
+func (n *Node) Discovery(ctx context.Context, token string) ([]byte, error) {
+	m, err := n.admitScraper(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(metrics.Targets(m.survey(time.Time{}).Members, n.advertised))
+}
+
+// admitScraper needs no quorum for a token that this node's state has.
+func (n *Node) admitScraper(ctx context.Context, token string) (*member, error) {
+	m, err := n.serving()
+	if err != nil {
+		return nil, err
+	}
+	command := fsm.Command{Op: contracts.MetricsRead.Name(), Token: sha256.Sum256([]byte(token)), Input: &contracts.Empty{}}
+	if _, refused := n.state.Authorize(command, n.cfg.Clock().UnixMicro()); refused == nil {
+		return m, nil
+	}
+	ctx, stop := context.WithTimeout(ctx, readyTimeout)
+	defer stop()
+	return m, m.door.Try(ctx, command)
 }

@@ -10,7 +10,6 @@ import (
 	"crypto/tls"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -237,9 +236,6 @@ func (n *Node) ClusterAddr() string { return n.advertised }
 
 // DataDir is the data folder.
 func (n *Node) DataDir() string { return n.dir.Path() }
-
-// Metrics serves the node's metrics.
-func (n *Node) Metrics() http.Handler { return n.metrics.Handler() }
 
 // ServerCertificate issues a certificate for the API from the swarm's CA.
 func (n *Node) ServerCertificate() (tls.Certificate, error) {

@@ -11,10 +11,14 @@ import (
 // hold the log and a compaction while the backlog is worked off.
 const minReserve, maxReserve = 32 << 20, 512 << 20
 
+func (n *Node) reserve(total uint64) uint64 {
+	return cmp.Or(n.cfg.DiskReserve, min(max(total/10, minReserve), maxReserve))
+}
+
 func (m *member) checkDisk() {
 	n := m.node
 	free, total, err := n.dir.Space()
-	low := err == nil && free < cmp.Or(n.cfg.DiskReserve, min(max(total/10, minReserve), maxReserve))
+	low := err == nil && free < n.reserve(total)
 	if !m.diskLow.Swap(low) && low {
 		n.cfg.Logger.Warn("the disk is nearly full", "folder", n.dir.Path(), "free_mib", free>>20)
 	}

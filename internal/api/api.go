@@ -31,8 +31,10 @@ type Config struct {
 	Ready func(ctx context.Context) error
 	// Ping takes a call of a ping URL.
 	Ping func(context.Context, contracts.Ping) error
-	// Metrics serves /metrics. It sees the request's Authorization header.
-	Metrics http.Handler
+	// Metrics gives what serves /metrics to a token, which is empty if none came.
+	Metrics func(ctx context.Context, token string) (http.Handler, error)
+	// Discovery gives the JSON of /discovery.
+	Discovery func(ctx context.Context, token string) ([]byte, error)
 	// Version is the release, for the OpenAPI document.
 	Version string
 	// Pprof serves profiles under /debug/pprof/.
@@ -115,11 +117,12 @@ func (d *door) route(w http.ResponseWriter, r *http.Request) error {
 	return serve(d, w, r)
 }
 
-// plainRoutes need no token.
+// plainRoutes are no operations. Only /discovery needs a token.
 var plainRoutes = map[string]func(*door, http.ResponseWriter, *http.Request) error{
 	"/healthz":      (*door).serveHealth,
 	"/readyz":       (*door).serveReady,
 	"/metrics":      (*door).serveMetrics,
+	"/discovery":    (*door).serveDiscovery,
 	"/openapi.json": (*door).serveOpenAPI,
 
 	contracts.SignInPath: (*door).serveSignIn,
@@ -142,14 +145,6 @@ func (d *door) serveReady(w http.ResponseWriter, r *http.Request) error {
 		return contracts.ErrNoQuorum.Errorf(`this node cannot serve a write now (%v): "moot status" says what is wrong`, err)
 	}
 	return d.serveHealth(w, r)
-}
-
-func (d *door) serveMetrics(w http.ResponseWriter, r *http.Request) error {
-	if d.Metrics == nil {
-		return contracts.ErrNotFound.Errorf("this node keeps no metrics: ask another")
-	}
-	d.Metrics.ServeHTTP(d.paced(w), r)
-	return nil
 }
 
 func (d *door) serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {

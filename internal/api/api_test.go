@@ -53,9 +53,11 @@ func mirror(_ context.Context, call contracts.Call) (json.RawMessage, error) {
 
 func doorTo(caller callerFunc) *door {
 	return New(Config{
-		As:      func(string) contracts.Caller { return caller },
-		Ready:   func(context.Context) error { return nil },
-		Metrics: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "up 1") }),
+		As:    func(string) contracts.Caller { return caller },
+		Ready: func(context.Context) error { return nil },
+		Metrics: func(context.Context, string) (http.Handler, error) {
+			return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "up 1") }), nil
+		},
 	}).(*door)
 }
 

@@ -159,13 +159,16 @@ func fixedPaths(c *schema.Catalog) map[string]pathItem {
 			Responses: responses(contentOf("Success.", mediaType, &schema.Schema{Type: kind})),
 		}}
 	}
+	discovery := open("discovery", "List the members for Prometheus's HTTP service discovery. The token must allow metrics.read.", jsonType, "array")
+	discovery.Get.Security = nil // so the document's holds
 	results := contentOf("A result for each call.", jsonType, c.Describe(reflect.TypeFor[contracts.BatchReplies](), schema.AsOutput))
 	calls := contentOf("", jsonType, c.Describe(reflect.TypeFor[contracts.Batch](), schema.AsInput))
 	calls.Required = true
 	return map[string]pathItem{
 		"/healthz":      open("healthz", "Tell that the process runs.", "text/plain", "string"),
 		"/readyz":       open("readyz", "Tell whether the node can serve a write.", "text/plain", "string"),
-		"/metrics":      open("metrics", "Give the node's metrics, for Prometheus.", "text/plain", "string"),
+		"/metrics":      open("metrics", "Give the node's metrics, for Prometheus. They name domains to a token that allows metrics.read.", "text/plain", "string"),
+		"/discovery":    discovery,
 		"/openapi.json": open("openapi", "Give this document.", jsonType, "object"),
 
 		"/v1/{domain}" + tracesPath:                       {Post: tracesEndpoint()},

@@ -302,6 +302,7 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "invite.revoke", `{"id":%q}`, id)
 	t.call(200, "swarm.status", `{}`)
 	t.call(200, "swarm.ca", `{}`)
+	t.call(200, "metrics.read", `{}`)
 	if status, backup := t.send(http.MethodGet, routeOf("swarm.backup"), ""); status == http.StatusOK {
 		t.called["swarm.backup"] = strings.HasPrefix(string(backup), "moot backup\n")
 	}

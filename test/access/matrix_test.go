@@ -74,6 +74,7 @@ var statuses = map[string]struct{ want, input string }{
 	"feedback.list":            {"404 200 200 403 403 404 401", ``},
 	"demand.list":              {"404 200 200 403 200 404 401", ``},
 	"demand.close":             {"404 200 200 403 403 404 401", `{"term": "$demand"}`},
+	"metrics.read":             {"200 403 403 403 403 403 401", ``},
 	"preference.list":          {"404 200 200 200 200 404 401", ``},
 	"preference.forget":        {"404 200 200 200 200 404 401", `{"every": true}`},
 	"quality.get":              {"404 200 200 200 200 404 401", ``},

@@ -99,17 +99,43 @@ func TestAMinorityRefusesWritesAndStillSaysWhatIsWrong(t *testing.T) {
 	has(t, s.Client(), "k", "1")
 }
 
-func TestMetricsIncludeTheLibrariesAndNoCallersText(t *testing.T) {
+func TestMetricsNameDomainsOnlyToTheirToken(t *testing.T) {
 	t.Parallel()
 	s := harness.Start(t, 3)
-	leader, _ := s.Leader()
+	leader, followers := s.Leader()
 	submit(t, s.Client(leader), "private-type")
 	leader.AwaitMetric(`moot_calls_total{code="ok",op="task.submit"}`, 1)
-	leader.AwaitMetric("moot_tasks_queued", 1)
+	leader.AwaitMetric(`moot_tasks{state="queued"}`, 1)
 	_, body := leader.Get("/metrics")
-	for text, want := range map[string]bool{"moot_raft_apply_total": true, "moot_memberlist_": true, "private-type": false, `"default"`: false} {
+	for text, want := range map[string]bool{`moot_raft_transitions_total{state="leader"} 0`: false, "moot_gossip_sent_bytes_total": true, "private-type": false, `"default"`: false} {
 		if strings.Contains(body, text) != want {
 			t.Errorf("%s in the metrics: want %v", text, want)
 		}
 	}
+
+	narrowed := func(op string) string {
+		return "Bearer " + must(s.Client().TokenCreate(t.Context(), contracts.CreateToken{Only: []string{op}}))(t).Token
+	}
+	scraper, other := narrowed("metrics.read"), narrowed("swarm.status")
+	expect := func(path, authorization string, status int, text string) {
+		t.Helper()
+		if got, body := leader.GetAs(path, authorization); got != status || !strings.Contains(body, text) {
+			t.Errorf("%s gave %d %.300s, want %d and %s", path, got, body, status, text)
+		}
+	}
+	for _, path := range []string{"/metrics", "/discovery"} {
+		expect(path, other, http.StatusForbidden, "metrics.read")
+		expect(path, "Bearer moot_unknown", http.StatusUnauthorized, "not known")
+		expect(path, "Basic YTpi", http.StatusUnauthorized, "Bearer")
+	}
+	expect("/discovery", "", http.StatusUnauthorized, "no token")
+
+	// Without a quorum, a token that cannot be checked gets what anybody may see.
+	for _, n := range followers {
+		n.Kill()
+	}
+	leader.AwaitMetric("moot_has_leader", 0)
+	expect("/metrics", scraper, http.StatusOK, `moot_tasks{domain="default",state="queued"} 1`)
+	expect("/metrics", "Bearer moot_unknown", http.StatusOK, `moot_tasks{state="queued"} 1`)
+	expect("/discovery", scraper, http.StatusOK, followers[0].HTTP)
 }

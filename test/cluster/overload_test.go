@@ -69,7 +69,7 @@ func TestAtTheReserveNothingGrowsAndTheBacklogIsWorkedOff(t *testing.T) {
 	must(c.StateDelete(ctx, contracts.DeleteState{Key: "k"}))(t)
 	backUp(t, s, n)
 	s.Invite(contracts.CreateInvite{})
-	n.AwaitMetric("moot_tasks_queued", 0)
+	n.AwaitMetric(`moot_tasks{state="queued"}`, 0)
 
 	n.Stop()
 	n.Start()

@@ -124,6 +124,16 @@ func (n *Node) Get(path string) (status int, body string) {
 	return answer((&http.Client{Timeout: 3 * time.Second}).Get(n.URL() + path))
 }
 
+// GetAs is Get with an Authorization header.
+func (n *Node) GetAs(path, authorization string) (status int, body string) {
+	req, err := http.NewRequestWithContext(n.swarm.t.Context(), http.MethodGet, n.URL()+path, nil)
+	if err != nil {
+		return 0, err.Error()
+	}
+	req.Header.Set("Authorization", authorization)
+	return answer((&http.Client{Timeout: Patience}).Do(req))
+}
+
 // Post makes one plain request as the owner, as curl would. Headers come as name, value.
 func (n *Node) Post(path, input string, headers ...string) (status int, body string) {
 	req, err := http.NewRequestWithContext(n.swarm.t.Context(), http.MethodPost, n.URL()+path, strings.NewReader(input))

@@ -68,14 +68,19 @@ func (a *approval) Fields(c *store.Codec) {
 }
 
 type tally struct {
-	last uint64
-	open int64
+	last    uint64
+	open    int64
+	pending int64 // of the open ones
 }
 
 func (y *tally) Fields(c *store.Codec) {
 	store.Uint(c, 1, &y.last)
 	store.Int(c, 2, &y.open)
+	store.Int(c, 3, &y.pending)
 }
+
+// CountPending counts the domain's requests that wait for a decision.
+func CountPending(tx *store.Tx) int64 { return tallies.GetOrZero(tx, nil).pending }
 
 func keyOf(seq uint64) store.Key { return store.K().Uint(seq) }
 
@@ -170,7 +175,9 @@ func (a *approval) leave(tx *store.Tx) {
 
 func (a *approval) count(tx *store.Tx, by int64) {
 	y := tallies.Get(tx, nil)
-	y.open += by
+	if y.open += by; a.status == contracts.GatePending {
+		y.pending += by
+	}
 	tallies.Put(tx, nil, y)
 	if a.status != contracts.GatePending {
 		return

@@ -58,6 +58,9 @@ func Audit(tx *store.Tx) error {
 			return fmt.Errorf("approval %s goes beyond what people approved", a.id)
 		}
 	}
+	if int(y.pending) != undecided {
+		return fmt.Errorf("%d approvals are pending, and their count is %d", undecided, y.pending)
+	}
 	for _, count := range pending.Scan(tx, nil) {
 		undecided -= int(count.N)
 	}

@@ -13,8 +13,26 @@ var (
 	conflicts = store.DomainTable[conflict](store.Conflicts) // by seq
 	// conflictIndex is by key, status and seq. Either of the first two may be anything.
 	conflictIndex = store.DomainTable[store.Empty](store.ConflictIndex)
-	lastConflict  = store.DomainTable[store.Count](store.ConflictCount) // one row
+	conflictTally = store.DomainTable[tally](store.ConflictCount) // one row
 )
+
+type tally struct{ last, open int64 }
+
+func (y *tally) Fields(c *store.Codec) {
+	store.Int(c, 1, &y.last)
+	store.Int(c, 2, &y.open)
+}
+
+// CountOpenConflicts counts the domain's conflicts that are not resolved.
+func CountOpenConflicts(tx *store.Tx) int64 { return conflictTally.GetOrZero(tx, nil).open }
+
+func countOpen(tx *store.Tx, by int64) {
+	if by != 0 {
+		y := conflictTally.Get(tx, nil)
+		y.open += by
+		conflictTally.Put(tx, nil, y)
+	}
+}
 
 const anything = ""
 
@@ -116,11 +134,11 @@ func (c *conflict) save(tx *store.Tx) {
 
 // openConflict gives the item a conflict, which has no status until it is settled.
 func (e *edit) openConflict(seed [16]byte) {
-	last := lastConflict.GetOrZero(e.tx, nil)
-	last.N++
-	lastConflict.Put(e.tx, nil, last)
-	e.conflict = uint64(last.N)
-	e.dispute = &conflict{seq: e.conflict, id: ops.NumberedID(uint64(last.N), seed), key: e.key, openedAt: e.tx.Now, label: e.label}
+	y := conflictTally.GetOrZero(e.tx, nil)
+	y.last++
+	conflictTally.Put(e.tx, nil, y)
+	e.conflict = uint64(y.last)
+	e.dispute = &conflict{seq: e.conflict, id: ops.NumberedID(e.conflict, seed), key: e.key, openedAt: e.tx.Now, label: e.label}
 	conflictIndex.Put(e.tx, indexKey(e.key, anything).Uint(e.conflict), &store.Empty{})
 	conflictIndex.Put(e.tx, indexKey(anything, anything).Uint(e.conflict), &store.Empty{})
 }
@@ -180,7 +198,12 @@ func (c *conflict) setStatus(tx *store.Tx, status contracts.ConflictStatus) {
 		}
 		conflictIndex.Put(tx, indexKey(key, status).Uint(c.seq), &store.Empty{})
 	}
-	c.status = status
+	if c.status == contracts.ConflictOpen {
+		countOpen(tx, -1)
+	}
+	if c.status = status; status == contracts.ConflictOpen {
+		countOpen(tx, 1)
+	}
 }
 
 // summary is what the rules weigh, as a JSON list without a value.

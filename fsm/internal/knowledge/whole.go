@@ -24,6 +24,7 @@ func Reset(tx *store.Tx, highest uint64) {
 	history.Drop(tx, nil)
 	conflicts.Drop(tx, nil)
 	conflictIndex.Drop(tx, nil)
+	countOpen(tx, -CountOpenConflicts(tx))
 }
 
 // Audit checks that each of the domain's items is what the rules make of its
@@ -35,6 +36,13 @@ func Audit(tx *store.Tx) error {
 			return fmt.Errorf("knowledge item %q: %w", it.key, err)
 		}
 		count++
+	}
+	open := CountOpenConflicts(tx)
+	for range conflictIndex.Scan(tx, indexKey(anything, contracts.ConflictOpen)) {
+		open--
+	}
+	if open != 0 {
+		return fmt.Errorf("the count of open conflicts is off by %d", open)
 	}
 	const rowsOfConflict = 4
 	if byTier.Len(tx) != count || conflictIndex.Len(tx) != rowsOfConflict*conflicts.Len(tx) {

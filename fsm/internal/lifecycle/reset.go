@@ -110,6 +110,7 @@ func (r *reset) finish(tx *store.Tx) {
 	events.Reset(tx)
 	state.Reset(tx)
 	tasks.ResetCounts(tx)
+	schedules.ResetCounts(tx)
 	knowledge.Reset(tx, r.highest)
 	tables.Reset(tx)
 	documents.Reset(tx)

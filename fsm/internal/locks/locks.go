@@ -116,6 +116,9 @@ func showAcquired(tx *store.Tx, c *ops.Call, _ *contracts.AcquireLock, h *hold) 
 
 // LeaseEnded frees a slot of each lock that the lease held.
 func LeaseEnded(tx *store.Tx, lease *leases.Lease, expired bool) {
+	if expired {
+		tx.Note(store.LockLeaseLost)
+	}
 	for name := range strings.SplitSeq(lease.ID, separator) {
 		if expired {
 			tx.Emit(store.Event{Type: "lock.expired", Subject: name, Principal: lease.Holder})

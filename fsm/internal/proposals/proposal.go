@@ -106,6 +106,9 @@ func (y *tally) Fields(c *store.Codec) {
 	store.Int(c, 2, &y.open)
 }
 
+// CountOpen counts the domain's open proposals.
+func CountOpen(tx *store.Tx) int64 { return tallies.GetOrZero(tx, nil).open }
+
 func keyOf(seq uint64) store.Key { return store.K().Uint(seq) }
 
 func indexKey(topic, state string) store.Key { return store.K().Str(topic).Str(state) }
@@ -150,6 +153,14 @@ func (p *proposal) enter(tx *store.Tx, event *contracts.EventType, by string) {
 	tx.WakeAll(waitKey(tx, string(p.outcome)))
 	payload := ops.Object{}.Text("id", p.id).Text("proposer", p.proposer).TextIfAny("topic", p.topic).TextIfAny("subject", p.subject).
 		Text("hash", p.hash).Text("outcome", string(p.outcome)).TextIfAny("reason", string(p.closure))
+	switch event {
+	case contracts.EventProposalAccepted:
+		tx.Note(store.ProposalAccepted)
+	case contracts.EventProposalRejected:
+		tx.Note(store.ProposalRejected)
+	case contracts.EventProposalTimedOut:
+		tx.Note(store.ProposalTimedOut)
+	}
 	tx.Emit(store.Event{Type: event.Name(), Subject: p.id, Principal: by, TraceID: p.traceID, CauseRef: p.task, Task: p.task, Payload: payload.String()})
 }
 

@@ -36,7 +36,7 @@ func Audit(tx *store.Tx) error {
 	for _, row := range subjects.Scan(tx, nil) {
 		sharing += row.schedules
 	}
-	if sharing != all || pings.Len(tx) != all || byDue.Len(tx) != due || opened.Len(tx) != open || byCure.Len(tx) > open || bySchedule.Len(tx) != findings.Len(tx) {
+	if sharing != all || pings.Len(tx) != all || byDue.Len(tx) != due || opened.Len(tx) != open || CountOpenFindings(tx) != int64(open) || byCure.Len(tx) > open || bySchedule.Len(tx) != findings.Len(tx) {
 		return errors.New("the index rows of schedules and findings do not add up")
 	}
 	y := tallies.GetOrZero(tx, nil)

@@ -74,6 +74,7 @@ func (s *schedule) report(tx *store.Tx, place *uint64, by string, f finding) {
 	}
 	y := tallies.GetOrZero(tx, nil)
 	y.lastFinding++
+	y.open++
 	tallies.Put(tx, nil, y)
 	*place, f.seq, f.subject, f.schedule, f.openedAt = y.lastFinding, y.lastFinding, s.subject, s.name, tx.Now
 	findings.Put(tx, findingKey(f.seq), &f)
@@ -101,6 +102,9 @@ func resolve(tx *store.Tx, place *uint64, by string, how contracts.Resolution) {
 	*place, f.resolvedAt, f.resolution = 0, tx.Now, how
 	findings.Put(tx, findingKey(f.seq), f)
 	opened.Delete(tx, findingKey(f.seq))
+	y := tallies.Get(tx, nil)
+	y.open--
+	tallies.Put(tx, nil, y)
 	if key := f.cureKey(); key != nil {
 		byCure.Delete(tx, key)
 	}
@@ -147,5 +151,16 @@ func RemoveFinding(tx *store.Tx, id string) {
 	if f := findings.Get(tx, store.Key(id)); f != nil {
 		bySchedule.Delete(tx, f.scheduleKey())
 		findings.Delete(tx, store.Key(id))
+	}
+}
+
+// CountOpenFindings counts the domain's findings that are not resolved.
+func CountOpenFindings(tx *store.Tx) int64 { return tallies.GetOrZero(tx, nil).open }
+
+// ResetCounts is for when the rows of the findings are dropped.
+func ResetCounts(tx *store.Tx) {
+	if y := tallies.Get(tx, nil); y != nil {
+		y.open = 0
+		tallies.Put(tx, nil, y)
 	}
 }

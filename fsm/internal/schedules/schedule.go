@@ -106,12 +106,14 @@ func (s *schedule) Fields(c *store.Codec) {
 
 type tally struct {
 	lastFinding uint64
+	open        int64 // findings
 	checkAt     int64 // when the domain's timer is due, or zero
 }
 
 func (y *tally) Fields(c *store.Codec) {
 	store.Uint(c, 1, &y.lastFinding)
 	store.Int(c, 2, &y.checkAt)
+	store.Int(c, 3, &y.open)
 }
 
 func named(name string) store.Key { return store.K().Tail(name) }

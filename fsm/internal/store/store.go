@@ -153,7 +153,7 @@ func (s *Store) View(fn func(*Tx) error) error {
 func (s *Store) beginWrite() *Tx {
 	old := &s.writer
 	clear(old.journal)
-	s.writer = Tx{store: s, journal: old.journal[:0], events: old.events[:0], key: old.key, codec: Codec{out: old.codec.out}}
+	s.writer = Tx{store: s, journal: old.journal[:0], events: old.events[:0], notes: old.notes[:0], key: old.key, codec: Codec{out: old.codec.out}}
 	return &s.writer
 }
 

@@ -26,6 +26,7 @@ type Tx struct {
 	journal  []change
 	wakes    []Wake
 	events   []Event
+	notes    []Note
 	handled  int // events that NextEvent has given out
 	writes   int // asked for, whether or not they were undone
 	busyAt   int
@@ -53,7 +54,7 @@ const (
 	changeEvict changeKind = 4
 )
 
-type savepoint struct{ changes, wakes, events, handled int }
+type savepoint struct{ changes, wakes, events, handled, notes int }
 
 // Panic is the error of a function that panicked inside Try.
 type Panic struct {
@@ -92,7 +93,7 @@ func (tx *Tx) Writes() int { return tx.writes }
 // Try runs fn, and undoes its writes, wakes and events if it fails or panics.
 // Calls may nest.
 func (tx *Tx) Try(fn func() error) (err error) {
-	start := savepoint{len(tx.journal), len(tx.wakes), len(tx.events), tx.handled}
+	start := savepoint{len(tx.journal), len(tx.wakes), len(tx.events), tx.handled, len(tx.notes)}
 	domain, readOnly := tx.domain, tx.readOnly
 	defer func() {
 		switch p := recover().(type) {
@@ -176,5 +177,5 @@ func (tx *Tx) undo(to savepoint) {
 	}
 	clear(tx.journal[to.changes:])
 	tx.journal, tx.wakes, tx.events = tx.journal[:to.changes], tx.wakes[:to.wakes], tx.events[:to.events]
-	tx.handled = to.handled
+	tx.handled, tx.notes = to.handled, tx.notes[:to.notes]
 }

@@ -126,6 +126,7 @@ func LeaseEnded(tx *store.Tx, l *leases.Lease, expired bool) {
 		t.move(tx, queued)
 		return
 	}
+	tx.Note(store.TaskLeaseLost)
 	t.emit(tx, "lease.expired", l.Holder)
 	t.noteSetback(tx, fmt.Sprintf("the lease of %q expired in attempt %d of %d", l.Holder, t.attempt, t.maxAttempts))
 	if t.attempt < t.maxAttempts {

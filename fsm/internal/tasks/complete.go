@@ -114,6 +114,9 @@ func (t *task) accept(tx *store.Tx, in *contracts.CompleteTask, r *result) error
 	case in.Retry && t.attempt < t.maxAttempts:
 		t.noteSetback(tx, cmp.Or(r.reason, "failed"))
 		t.notBefore = tx.Now + cmp.Or(ops.Micros(in.RetryAfter), min(firstBackOff<<min(t.attempt-1, 20), maxBackOff))
+		if t.kind == contracts.RequestDeliverWebhook {
+			tx.Note(store.WebhookRetried)
+		}
 		t.oust(tx, failed)
 		t.move(tx, queued)
 	default:

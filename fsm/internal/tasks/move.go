@@ -50,6 +50,7 @@ func (t *task) waitKey(tx *store.Tx) store.WaitKey { return tx.Domain().WaitKey(
 func (t *task) move(tx *store.Tx, to state) {
 	from := t.state
 	recount(tx, t, to)
+	t.noteMove(tx, to)
 	if t.origin != "" {
 		t.reindex(tx, to)
 	}
