@@ -18,7 +18,7 @@ var divergenceRecord = datadir.Record[divergence]{File: "diverged", Remedy: rejo
 
 func (d divergence) error(dir *datadir.Dir) error {
 	return fmt.Errorf("the state in %s differed from that of a majority of the voters at entry %d, so this node serves no more and keeps its data as it is: "+
-		"check this machine's memory and disk, %s", dir.Path(), d.Index, rejoin)
+		"check this machine's memory and disk, %w", dir.Path(), d.Index, ErrMustRejoin)
 }
 
 func checkDivergence(dir *datadir.Dir) error {
@@ -81,7 +81,7 @@ func (m *member) watchState(ctx context.Context) {
 			// A graceful stop would go on leading while its callers finish. shutDown reports the error.
 			_ = m.log.Close()
 			if err := divergenceRecord.Save(n.dir, verdict); err != nil {
-				n.cfg.Logger.Warn("cannot record that the state differs", "err", err)
+				n.cfg.Logger.Warn("cannot record that the state differs", "error", err)
 			}
 			return
 		}

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -9,6 +10,9 @@ import (
 
 // rejoin is the remedy for a folder that cannot be used again.
 const rejoin = `move the folder away, and join as a new member with "moot join"`
+
+// ErrMustRejoin is in the error of a node that no restart will bring back.
+var ErrMustRejoin = errors.New(rejoin)
 
 // life is how far the folder's node has come. It is kept apart from the log, so
 // that a lost log is noticed: a voter that forgot its votes must not come back.
@@ -33,7 +37,7 @@ func (n *Node) checkLife() error {
 		return err
 	}
 	if entries, _ := os.ReadDir(n.dir.RaftPath()); past.Started && len(entries) == 0 {
-		return fmt.Errorf("the log in %s is gone: %s", n.dir.RaftPath(), rejoin)
+		return fmt.Errorf("the log in %s is gone: %w", n.dir.RaftPath(), ErrMustRejoin)
 	}
 	n.started.Store(past.Started)
 	n.restored.Store(past.Restored)
@@ -53,7 +57,7 @@ func (n *Node) markRemoved() {
 		return
 	}
 	if err := lifeRecord.Save(n.dir, life{Started: true, Removed: true}); err != nil {
-		n.cfg.Logger.Warn("cannot record the removal", "err", err)
+		n.cfg.Logger.Warn("cannot record the removal", "error", err)
 	}
 	if n.leaving.Load() {
 		n.fail(nil)
@@ -63,5 +67,5 @@ func (n *Node) markRemoved() {
 }
 
 func (n *Node) removedError() error {
-	return fmt.Errorf("the node in %s was removed from the swarm: %s", n.dir.Path(), rejoin)
+	return fmt.Errorf("the node in %s was removed from the swarm: %w", n.dir.Path(), ErrMustRejoin)
 }

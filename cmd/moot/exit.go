@@ -16,6 +16,7 @@ import (
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/cmd/moot/internal/screen"
 	"github.com/moot/moot/contracts"
+	"github.com/moot/moot/node"
 )
 
 // Those that "moot lock run" can give for its own reasons lie where few
@@ -28,6 +29,7 @@ const (
 	exitConflict    = 5
 	exitTaskFailed  = 6
 	exitNeedsAnswer = 7
+	exitMustRejoin  = 65
 	exitUnavailable = 69
 	exitUnknown     = 70
 	exitLockHeld    = 75
@@ -55,6 +57,7 @@ var exitCodes = []struct {
 	}},
 	{exitTaskFailed, "a task that was waited for ended as failed, partial or canceled", nil},
 	{exitNeedsAnswer, "a task that was waited for needs an answer to a choice", nil},
+	{exitMustRejoin, "the node was removed, lost its log, or its state differed: no restart will help", []error{node.ErrMustRejoin}},
 	{exitUnavailable, "not done, try again later: no node answers, no_quorum, overloaded", []error{contracts.ErrNoQuorum, contracts.ErrOverloaded}},
 	{exitUnknown, "perhaps done: outcome_unknown, or --timeout passed", []error{contracts.ErrOutcomeUnknown}},
 	{exitLockHeld, "lock_held", []error{contracts.ErrLockHeld}},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/moot/moot/cmd/moot/internal/service"
 	"github.com/moot/moot/cmd/moot/internal/settings"
 )
 
@@ -19,11 +20,16 @@ func (l *logFlags) define(flags *pflag.FlagSet) {
 	flags.Var(&l.format, "log-format", "the `format` of the log on standard error: text or json")
 }
 
+func (l *logFlags) json() bool { return l.format.Value == "json" }
+
 func (l *logFlags) logger(to io.Writer) *slog.Logger {
 	var level slog.Level
 	_ = level.UnmarshalText([]byte(l.level.Value)) // the flag allows only slog's names
 	options := &slog.HandlerOptions{Level: level}
-	if l.format.Value == "json" {
+	if service.LogsToJournal() {
+		to, options.ReplaceAttr = service.Journal{Writer: to}, service.WithoutTime
+	}
+	if l.json() {
 		return slog.New(slog.NewJSONHandler(to, options))
 	}
 	return slog.New(slog.NewTextHandler(to, options))

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -11,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/moot/moot"
-	"github.com/moot/moot/cmd/moot/internal/headroom"
 	"github.com/moot/moot/cmd/moot/internal/settings"
 )
 
@@ -92,7 +88,7 @@ moot node --peers 10.0.0.1:7401,10.0.0.2:7401,10.0.0.3:7401 --secret-file swarm.
 
 The first start creates the domain "default" and the person "owner", whose token goes into owner.token in the
 data folder. SIGINT or SIGTERM stops the node gracefully, and it stays a member. A second signal stops it at once.
-SIGHUP reloads its vote policy.`
+SIGHUP reloads its vote policy. Under systemd it reports readiness and its status.`
 	addSettings(cmd, flags.define)
 	cmd.RunE = func(*cobra.Command, []string) error { return a.runNode(&flags) }
 	return cmd
@@ -116,64 +112,4 @@ moot join INVITE --data /tmp/second --http 127.0.0.1:7410 --cluster 127.0.0.1:74
 		return a.runNode(&flags)
 	}
 	return cmd
-}
-
-func (a *app) runNode(flags *nodeFlags) error {
-	cfg, err := flags.config()
-	if err != nil {
-		return err
-	}
-	cfg.Logger = flags.log.logger(a.screen.Err)
-	reload, stopReloading := hangUps()
-	defer stopReloading()
-	ctx, stop := a.interruptibleBy(notifyTerminate(), true)
-	defer stop()
-	defer headroom.Keep()()
-	node, err := moot.Start(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	a.screen.Line("moot %s: the node %s is running", moot.Version(), node.Name())
-	a.screen.Fields("  API", node.URL(), "  cluster", node.ClusterAddr(), "  data", node.DataDir())
-
-	greeting, endGreeting := context.WithCancel(ctx)
-	greeted := make(chan struct{})
-	go func() {
-		defer close(greeted)
-		if node.Ready(greeting) == nil {
-			a.greet(node, cfg.DataDir)
-		}
-	}()
-	for running := true; running; {
-		select {
-		case <-reload:
-			reloadPolicy(node, cfg.Logger)
-		case <-ctx.Done():
-			running = false
-		case <-node.Done():
-			running = false
-		}
-	}
-	endGreeting()
-	<-greeted
-	if err := errors.Join(node.Close(), node.Err()); err != nil {
-		a.stoppedBy.Store(nil) // the fault matters more than the signal
-		return err
-	}
-	if ctx.Err() == nil {
-		a.screen.Line("The node has left the swarm. Its data folder is of no more use.")
-	}
-	return nil
-}
-
-func (a *app) greet(node *moot.Node, givenDir string) {
-	var data string
-	if givenDir != "" {
-		data = " --data " + shellWord(node.DataDir())
-	}
-	if _, err := node.OwnerToken(); err != nil {
-		a.screen.Line(`Ready. To call it from this machine, give a token to "moot login%s".`, data)
-		return
-	}
-	a.screen.Line(`Ready. The owner's token is in %s. Try "moot status%s".`, filepath.Join(node.DataDir(), "owner.token"), data)
 }

@@ -84,7 +84,7 @@ func hangUps() (signals chan os.Signal, stop func()) {
 
 func reloadPolicy(node *moot.Node, logger *slog.Logger) {
 	if err := node.ReloadVotePolicy(); err != nil {
-		logger.Error("the vote policy stays as it was", "err", err)
+		logger.Error("the vote policy stays as it was", "error", err)
 	} else {
 		logger.Info("the vote policy is reloaded")
 	}
