@@ -40,12 +40,12 @@ func (t *transport) install(r *reign, id string, req *raft.InstallSnapshotReques
 
 	if t.vouch != nil {
 		if err := t.vouch(t.layer.life.ctx); err != nil {
-			t.logger.warn("a snapshot is held back", id, "why", err)
+			t.logger.warn("a snapshot is held back", id, "error", err)
 			return err
 		}
 	}
 	if tries := r.beginSnapshot(id, req.LastLogIndex); tries > 2 {
-		t.logger.warn("a peer needs one snapshot after another: its disk or network may be too slow for this load",
+		t.logger.warn("a member needs one snapshot after another: its disk or network may be too slow for this load",
 			id, "snapshots", tries)
 		poke(t.wantSnapshot)
 	}
@@ -59,7 +59,7 @@ func (t *transport) install(r *reign, id string, req *raft.InstallSnapshotReques
 	layer.answerTimeout = 10*layer.timeout + time.Duration(req.Size/installRate)*time.Second
 	patient := networkTransport(layer, t.logger)
 	defer patient.Close()
-	t.logger.out.Info("sending a snapshot", "peer", id, "index", req.LastLogIndex, "bytes", req.Size)
+	t.logger.out.Info("sending a snapshot", "member", t.logger.name(id), "index", req.LastLogIndex, "bytes", req.Size)
 	return patient.InstallSnapshot(raft.ServerID(id), raft.ServerAddress(id), req, resp, stream)
 }
 

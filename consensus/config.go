@@ -29,6 +29,8 @@ type Config struct {
 	Version func() uint16
 	// Logger is silent by default.
 	Logger *slog.Logger
+	// NameOf gives what the logger calls a server. It must not block. The default gives the id.
+	NameOf func(id string) string
 	// OnFatal is called once, on a goroutine of its own, when the log has stopped
 	// by itself. Close must still be called, and OnFatal may do so.
 	OnFatal func(error)
@@ -46,6 +48,8 @@ type Config struct {
 	ElectionTimeout time.Duration
 	// PeerTimeout bounds a dial, and each wait for a peer's next bytes. The default is 3 s.
 	PeerTimeout time.Duration
+	// WarnAfter is how long a peer may be away before a leader warns of it. The default is ElectionTimeout.
+	WarnAfter time.Duration
 	// BreakAfter is the stall, pause or clock jump that moves Since. The default is 500 ms.
 	BreakAfter time.Duration
 	// DiskTimeout is the stall of one write that stops the node. After a quarter
@@ -75,7 +79,7 @@ func (c Config) withDefaults() (Config, error) {
 	if c.ID == "" || c.Dir == "" || c.Dial == nil || c.Listener == nil {
 		return c, errors.New("consensus needs an ID, a Dir, a Dial and a Listener")
 	}
-	if min(c.ElectionTimeout, c.PeerTimeout, c.BreakAfter, c.DiskTimeout) < 0 ||
+	if min(c.ElectionTimeout, c.PeerTimeout, c.WarnAfter, c.BreakAfter, c.DiskTimeout) < 0 ||
 		min(c.QueueBytes, c.QueueCommands, c.EntriesInFlight) < 0 {
 		return c, errors.New("consensus takes no negative time or size")
 	}
@@ -85,10 +89,14 @@ func (c Config) withDefaults() (Config, error) {
 	if c.Version == nil {
 		c.Version = func() uint16 { return 1 }
 	}
+	if c.NameOf == nil {
+		c.NameOf = func(id string) string { return id }
+	}
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
 	c.ElectionTimeout = cmp.Or(c.ElectionTimeout, 750*time.Millisecond)
+	c.WarnAfter = cmp.Or(c.WarnAfter, c.ElectionTimeout)
 	c.PeerTimeout = cmp.Or(c.PeerTimeout, 3*time.Second)
 	c.BreakAfter = cmp.Or(c.BreakAfter, 500*time.Millisecond)
 	c.DiskTimeout = cmp.Or(c.DiskTimeout, 20*time.Second)

@@ -75,7 +75,7 @@ func (l *Log[R]) start(cfg Config, machine Machine[R]) (err error) {
 	if err := l.state.resume(); err != nil {
 		return err
 	}
-	logger := newRaftLogger(l.cfg.Logger, l.life)
+	logger := newRaftLogger(l.cfg.Logger, l.cfg.NameOf, l.life)
 	l.transport = newTransport(l.cfg, l.life, logger)
 	if l.raft, err = raft.NewRaft(l.cfg.forRaft(logger), l.state, l.store, l.store, l.snapshots, l.transport); err != nil {
 		return fmt.Errorf("start raft: %w", err)

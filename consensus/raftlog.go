@@ -24,14 +24,15 @@ const (
 type raftLogger struct {
 	hclog.Logger
 	out  *slog.Logger
+	name func(id string) string
 	life *lifetime
 
 	mu     sync.Mutex
 	warned map[[2]string]time.Time
 }
 
-func newRaftLogger(out *slog.Logger, life *lifetime) *raftLogger {
-	return &raftLogger{Logger: hclog.NewNullLogger(), out: out, life: life, warned: map[[2]string]time.Time{}}
+func newRaftLogger(out *slog.Logger, name func(string) string, life *lifetime) *raftLogger {
+	return &raftLogger{Logger: hclog.NewNullLogger(), out: out, name: name, life: life, warned: map[[2]string]time.Time{}}
 }
 
 func (l *raftLogger) With(...any) hclog.Logger  { return l }
@@ -85,7 +86,7 @@ func (l *raftLogger) warn(msg, peer string, args ...any) bool {
 		return false
 	}
 	if peer != "" {
-		args = append([]any{"peer", peer}, args...)
+		args = append([]any{"member", l.name(peer)}, args...)
 	}
 	l.out.Warn(msg, args...)
 	return true

@@ -46,8 +46,10 @@ type peer struct {
 	spare bool
 	// asked is the last round in which the peer had a vote.
 	asked uint64
-	// failing is set when the last message failed, and reported when a warning has said so.
-	failing, reported bool
+	// failing is set when the last message failed, missed when the log has said so,
+	// and reported when it has warned.
+	failing, missed, reported bool
+	failingSince              time.Time
 	// receiving and installed are the indexes of snapshots.
 	receiving, installed uint64
 	snapshots            int
@@ -90,8 +92,8 @@ func (r *reign) noteAnswer(id string, round uint64, req *raft.AppendEntriesReque
 	r.mu.Lock()
 	p := r.peer(id)
 	p.contact = time.Now()
-	returned := p.reported
-	p.failing, p.reported = false, false
+	returned := p.missed
+	p.failing, p.missed, p.reported = false, false, false
 	if accepted {
 		index, term := req.PrevLogEntry, req.PrevLogTerm
 		if n := len(req.Entries); n > 0 {
@@ -111,7 +113,7 @@ func (r *reign) noteAnswer(id string, round uint64, req *raft.AppendEntriesReque
 	r.mu.Unlock()
 	p.answered.fire()
 	if returned {
-		r.transport.logger.out.Info("a peer answers again", "peer", id)
+		r.transport.logger.out.Info("a member answers again", "member", r.transport.logger.name(id))
 	}
 }
 
@@ -130,14 +132,21 @@ func (r *reign) restIfSpare(id string) {
 	}
 }
 
-// noteSilence warns once for each outage.
+// noteSilence notes each outage once, and warns once if it outlasts a restart.
 func (r *reign) noteSilence(id string, err error) {
 	r.mu.Lock()
 	p := r.peer(id)
-	p.failing = true
-	report := !p.reported && time.Since(p.contact) > r.transport.patience && p.receiving == 0
+	if !p.failing {
+		p.failing, p.failingSince = true, time.Now()
+	}
+	away := time.Since(p.contact) > r.transport.patience && p.receiving == 0
+	note, report := away && !p.missed, away && !p.reported && time.Since(p.failingSince) > r.transport.warnAfter
+	p.missed = p.missed || away
 	r.mu.Unlock()
-	if report && r.transport.logger.warn("a peer does not answer", id, "error", err) {
+	if note && !r.transport.logger.life.stopped() {
+		r.transport.logger.out.Info("a member is away", "member", r.transport.logger.name(id))
+	}
+	if report && r.transport.logger.warn("a member does not answer", id, "error", err) {
 		r.mu.Lock()
 		p.reported = true
 		r.mu.Unlock()

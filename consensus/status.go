@@ -135,7 +135,7 @@ func (l *Log[R]) refresh() {
 		l.life.spawn(p.run)
 	}
 	if now.leader != "" && now.leader != l.standing.leader {
-		l.cfg.Logger.Info("the swarm has a leader", "leader", now.leader, "term", now.term)
+		l.cfg.Logger.Info("the swarm has a leader", "leader", l.cfg.NameOf(now.leader), "term", now.term)
 	}
 	l.standing = now
 	l.changed.fire()

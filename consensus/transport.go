@@ -29,8 +29,9 @@ type transport struct {
 	layer  streamLayer
 	logger *raftLogger
 	// patience is the election time-out.
-	patience time.Duration
-	reign    atomic.Pointer[reign]
+	patience  time.Duration
+	warnAfter time.Duration
+	reign     atomic.Pointer[reign]
 	// muted silences a leader whose disk hangs, which would otherwise keep its seat.
 	muted        atomic.Bool
 	wantSnapshot chan struct{}
@@ -47,7 +48,7 @@ func newTransport(cfg Config, life *lifetime, logger *raftLogger) *transport {
 	}
 	return &transport{
 		NetworkTransport: networkTransport(layer, logger),
-		id:               cfg.ID, layer: layer, logger: logger, patience: cfg.ElectionTimeout,
+		id:               cfg.ID, layer: layer, logger: logger, patience: cfg.ElectionTimeout, warnAfter: cfg.WarnAfter,
 		wantSnapshot: make(chan struct{}, 1), rivals: map[string]rival{}, vouch: cfg.Vouch,
 	}
 }

@@ -62,7 +62,7 @@ func (m *member) announce(ctx context.Context) {
 		if err == nil {
 			n.name.Store(&listed.Name)
 			if err := m.pool.Rename(listed.Name); err != nil {
-				n.cfg.Logger.Debug("gossip keeps the old name", "err", err)
+				n.cfg.Logger.Debug("gossip keeps the old name", "error", err)
 			}
 			settled()
 			break

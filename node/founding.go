@@ -88,7 +88,7 @@ func (n *Node) agreeWithPeers(ctx context.Context) error {
 			why += " (" + refusal.Error() + ")"
 		}
 		if n.waitingFor.Store(&why); why != said && time.Since(began) > time.Second {
-			n.cfg.Logger.Info(why)
+			n.cfg.Logger.Info("waiting for the other founders", "reason", why)
 			said = why
 		}
 		if !sleep(ctx, min(helloEvery+time.Since(began)/20, time.Second)) {

@@ -34,6 +34,8 @@ const (
 	maxParked = 30_000
 	// maxListeners bounds the event streams of one node.
 	maxListeners = 5000
+	// restartTime is how long a member may be away before that is worth a warning.
+	restartTime = time.Minute
 )
 
 // member is the part of a node that needs a swarm.
@@ -107,6 +109,7 @@ func (m *member) openLog() (err error) {
 		ID: n.ID(), Dir: n.dir.RaftPath(), Dial: m.dialer(clusterport.Raft), Listener: n.port.Listener(clusterport.Raft),
 		Clock: n.cfg.Clock, Version: n.state.SwarmVersion, Logger: n.cfg.Logger, OnFatal: n.fail,
 		OnCommit: n.metrics.Committed, OnSync: n.metrics.Synced,
+		NameOf: m.nameOf, WarnAfter: restartTime,
 		Vouch: func(ctx context.Context) error {
 			if _, err := n.serving(); err != nil {
 				return err

@@ -107,7 +107,7 @@ func (n *Node) Drain() {
 		ctx, stop := context.WithTimeout(n.ctx, handOverTimeout)
 		defer stop()
 		if err := m.log.HandOver(ctx); err != nil {
-			n.cfg.Logger.Debug("stopping without a successor", "err", err)
+			n.cfg.Logger.Debug("stopping without a successor", "error", err)
 		}
 	}
 }

@@ -61,6 +61,19 @@ func (m *member) addressOf(id string) string {
 	return ""
 }
 
+// nameOf gives the id only for a member that neither the log nor gossip has named yet.
+func (m *member) nameOf(id string) string {
+	if listed := roster.Find(m.node.state.Roster(), id); listed != nil {
+		return listed.Name
+	}
+	for _, heard := range m.pool.Members() {
+		if heard.ID == id {
+			return heard.Name
+		}
+	}
+	return id
+}
+
 func (m *member) answers(ctx context.Context, id string) bool {
 	conn, err := m.dialer(clusterport.Admin)(ctx, id)
 	return err == nil && conn.Close() == nil
@@ -154,7 +167,7 @@ func (m *member) followRoster(ctx context.Context) {
 		if peers := m.peers(); !slices.Equal(peers, saved) {
 			m.pool.SetPeers(n.placesToLook(peers))
 			if err := n.dir.SavePeers(peers); err != nil {
-				n.cfg.Logger.Warn("cannot save the members' addresses", "err", err)
+				n.cfg.Logger.Warn("cannot save the members' addresses", "error", err)
 			} else {
 				saved = peers
 			}

@@ -159,7 +159,7 @@ func (m *member) jumpCounters(ctx context.Context) bool {
 		if _, err := m.desk.System(ctx, fsm.JumpCounters()); err == nil {
 			n.restored.Store(false)
 			if err := lifeRecord.Save(n.dir, life{Started: true}); err != nil {
-				n.cfg.Logger.Warn("cannot record the first start; fences will jump again at the next", "err", err)
+				n.cfg.Logger.Warn("cannot record the first start; fences will jump again at the next", "error", err)
 			}
 		} else if !sleep(ctx, helloEvery) {
 			return false

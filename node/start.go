@@ -136,6 +136,12 @@ func (n *Node) bind(ctx context.Context, known []string) (err error) {
 		if len(choices) == 0 {
 			choices = []string{net.JoinHostPort(address.Toward(ctx, known).String(), address.ClusterPort)}
 		}
+		// The port is bound once, so a guess of loopback would last after the name has come.
+		if address.Loopback(choices[0]) {
+			if peer, found := address.Unresolved(ctx, n.cfg.Peers); found {
+				return fmt.Errorf("%s in --peers does not resolve, so the node cannot tell where to listen: mend the name, or give --cluster, such as 0.0.0.0:7401", peer)
+			}
+		}
 	}
 	for _, addr := range choices {
 		if n.port, err = clusterport.Bind(clusterport.Config{Addr: addr, Removed: n.removed, Logger: n.cfg.Logger}); err == nil {

@@ -69,7 +69,7 @@ func (a agent) run(ctx context.Context, cfg Config) {
 	worker := agents.Config{Types: a.name.Types(), Concurrency: a.slots, Lease: lease, Member: cfg.Member, Logger: slog.New(quiet{log.Handler()})}
 	for {
 		if err := agents.Run(ctx, client.New(cfg.As(a.name), contracts.AllDomains), worker, a.handle); ctx.Err() == nil {
-			log.Error("a built-in agent has stopped, and will start again", "err", err)
+			log.Error("a built-in agent has stopped, and will start again", "error", err)
 		}
 		select {
 		case <-ctx.Done():

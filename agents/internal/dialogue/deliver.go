@@ -63,7 +63,7 @@ func (t *turn) record(ctx context.Context) error {
 	}
 	if isNew && sha256.Sum256([]byte(request.RequestID))[0]%sweepEvery == 0 {
 		if err := sweep(ctx, c, request.Requester.InternalUserID, request.RequestID, now); err != nil {
-			t.Logger.Debug("old threads are left to the next sweep", "err", err)
+			t.Logger.Debug("old threads are left to the next sweep", "error", err)
 		}
 	}
 	return nil

@@ -43,6 +43,16 @@ func Own(ctx context.Context, addrs []string) (own []string) {
 	return own
 }
 
+// Unresolved finds the first of addrs whose name stands for no address just now.
+func Unresolved(ctx context.Context, addrs []string) (addr string, found bool) {
+	for _, addr := range addrs {
+		if _, ok := resolve(ctx, addr); !ok {
+			return addr, true
+		}
+	}
+	return "", false
+}
+
 // Toward gives this machine's address on the route to the first of peers that
 // is not on loopback, and else loopback.
 func Toward(ctx context.Context, peers []string) netip.Addr {

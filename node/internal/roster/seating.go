@@ -38,7 +38,7 @@ func (k *Keeper) Run(ctx context.Context) {
 	defer tick.Stop()
 	for {
 		if err := k.step(ctx); err != nil && ctx.Err() == nil {
-			k.Logger.Debug("a change of the members will be tried again", "err", err)
+			k.Logger.Debug("a change of the members will be tried again", "error", err)
 		}
 		select {
 		case <-tick.C:

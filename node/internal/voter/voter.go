@@ -104,7 +104,7 @@ func (v *Voter) Run(ctx context.Context) {
 		switch more, err := v.round(ctx); {
 		case err != nil:
 			if pause == firstPause && ctx.Err() == nil {
-				v.Logger.Warn("cannot vote just now, and will try again", "err", err)
+				v.Logger.Warn("cannot vote just now, and will try again", "error", err)
 			}
 			wake, retry, pause = nil, time.After(pause), min(2*pause, longestPause)
 		case more:
@@ -188,7 +188,7 @@ func (v *Voter) cast(ctx context.Context, papers []proof.Paper) error {
 			continue
 		}
 		if v.answered[papers[i].Hash] = true; refusal != nil {
-			v.Logger.Warn("a ballot was refused", "domain", papers[i].Domain, "proposal", papers[i].ID, "err", refusal)
+			v.Logger.Warn("a ballot was refused", "domain", papers[i].Domain, "proposal", papers[i].ID, "error", refusal)
 		}
 	}
 	return err
