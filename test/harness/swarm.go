@@ -39,7 +39,7 @@ func Main(m *testing.M) {
 // Build compiles one of the module's programs into dir, and gives its path.
 func Build(dir, program string, flags ...string) (string, error) {
 	binary := filepath.Join(dir, filepath.Base(program))
-	args := append([]string{"build", fmt.Sprint("-race=", os.Getenv("MOOT_TEST_RACE") != ""), "-buildvcs=false", "-o", binary}, flags...)
+	args := append([]string{"build", fmt.Sprint("-race=", os.Getenv("MOOT_TEST_RACE") != ""), "-buildvcs=false", "-ldflags=-w", "-o", binary}, flags...)
 	if out, err := exec.Command("go", append(args, "github.com/moot/moot/"+program)...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", program, err, out)
 	}
