@@ -73,9 +73,12 @@ class Swarm:
             pause = min(2 * pause, 2.0)
 
 
-def count_words(payload: Json) -> Json:
+def count_words(payload: object) -> Json:
+    """The work itself. What it raises is a failure that is tried again."""
+    if not isinstance(payload, dict) or not isinstance(payload.get("text"), str):
+        return {"result_status": "failed", "reason": 'the payload has no text: send {"text": "..."}'}
     words: list[str] = payload["text"].lower().split()
-    return {"words": len(words), "most_common": dict(Counter(words).most_common(3))}
+    return {"result_payload": {"words": len(words), "most_common": dict(Counter(words).most_common(3))}}
 
 
 def keep_renewed(swarm: Swarm, fence: int, done: threading.Event) -> None:
@@ -92,7 +95,7 @@ def work(swarm: Swarm, task: Json) -> None:
     threading.Thread(target=keep_renewed, args=(swarm, fence, done), daemon=True).start()
     result: Json
     try:
-        result = {"result_payload": count_words(task["request"]["request_payload"])}
+        result = count_words(task["request"]["request_payload"])
     except Exception as error:
         result = {"result_status": "failed", "reason": repr(error)[:1000], "retry": True}
     except KeyboardInterrupt:
