@@ -30,5 +30,5 @@ issues:
   max-issues-per-linter: 0
   max-same-issues: 0
 run:
-  build-tags: [faults, browser, npm]
+  build-tags: [faults, browser, npm, dist, examples]
   allow-parallel-runners: true

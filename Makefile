@@ -1,5 +1,6 @@
 # Only Go and make are needed.
 
+.PHONY: dist dist-test examples
 .PHONY: build install demo test race browser npm faults fuzz lint bench
 
 build:
@@ -10,6 +11,11 @@ install:
 
 demo: build
 	bin/moot demo
+
+# Archives, Debian packages and checksums. For example: make dist VERSION=v1.2.3 TARGETS=linux/amd64
+DIST ?= dist
+dist:
+	CGO_ENABLED=0 GOOS= GOARCH= go run -trimpath ./deploy/packages -version "$(VERSION)" -targets "$(TARGETS)" -out "$(DIST)"
 
 # The swarms' tests mostly wait, so they start first, beside two other packages.
 PACKAGES = -p 3 ./test/cluster ./...
@@ -36,6 +42,15 @@ npm:
 		test/npm/node_modules/.bin/tsc --noEmit --strict --allowJs --target es2022 $$script || exit 1; done
 	go test -vet=off -count 1 -tags npm ./test/npm
 
+# Linux, git, dpkg and systemd-sysusers: moot from its .deb, by go install, and in other modules.
+dist-test:
+	go test -vet=off -count 1 -timeout 20m -tags dist ./deploy/packages ./test/dist
+
+# Python 3.9, Node 20 and jq: the workers in examples, against a swarm.
+examples:
+	test -x test/npm/node_modules/.bin/tsc || npm ci --prefix test/npm --no-audit --no-fund
+	go test -vet=off -count 1 -tags examples ./test/examples
+
 # Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
 faults:
 	go test -C test/faults -tags faults -run TestRandomFaults -timeout 0
@@ -47,7 +62,7 @@ fuzz:
 		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit 1; done
 
 lint:
-	go vet -tags faults,browser,npm ./...
+	go vet -tags faults,browser,npm,dist,examples ./...
 	golangci-lint run
 
 # For example: make bench BENCH="-cases go64 -rounds 5"

@@ -27,8 +27,15 @@ func DefaultDataDir() (string, error) { return node.DefaultDataDir() }
 // NewSecret makes a value for [Config.Secret].
 func NewSecret() string { return node.NewSecret() }
 
-// Version is the release of moot in this program, as the Go toolchain recorded it.
+// stamp is set by the linker in "make dist".
+var stamp string
+
+// Version is the release of moot in this program, as "make dist" stamped it or
+// the Go toolchain recorded it.
 func Version() string {
+	if stamp != "" {
+		return stamp
+	}
 	const module = "github.com/moot/moot"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
