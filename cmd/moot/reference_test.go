@@ -221,9 +221,3 @@ func (page *operationsWriter) nameOf(t reflect.Type) string {
 	}
 	return kindOf(t)
 }
-
-// titleOf calls Run[Evaluation] EvaluationRun. Its Go name has an import path, to which no link can lead.
-func titleOf(t reflect.Type) string {
-	name, argument, _ := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "[")
-	return argument[strings.LastIndex(argument, ".")+1:] + name
-}
