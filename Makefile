@@ -1,7 +1,7 @@
 # Only Go and make are needed.
 
 .PHONY: dist dist-test examples
-.PHONY: build install demo test race browser npm faults fuzz lint bench
+.PHONY: build install demo test race browser npm faults deployments fuzz lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -54,6 +54,12 @@ examples:
 # Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
 faults:
 	go test -C test/faults -tags faults -run TestRandomFaults -timeout 0
+
+# Linux and root, with systemd-analyze, promtool and Docker Compose, but no engine:
+# checks the files in deploy/, and runs their command lines in network namespaces.
+deployments:
+	go test -C test/kubernetes -vet=off -count 1 .
+	go test -vet=off -count 1 -tags faults ./test/deploy
 
 # Runs each fuzz target in turn.
 FUZZ_TIME ?= 2m

@@ -60,12 +60,17 @@ func (h *Host) SetClock(ahead time.Duration) {
 	}
 }
 
+func (h *Host) openLog() *os.File {
+	out := harness.Must(os.OpenFile(h.logPath(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))(h.lab.t)
+	h.logStart = harness.Must(out.Stat())(h.lab.t).Size()
+	return out
+}
+
 func (h *Host) launch(name string, args ...string) {
 	t := h.lab.t
 	h.lab.Note("start %s %s on %s", name, args[0], h)
-	out := harness.Must(os.OpenFile(h.logPath(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))(t)
+	out := h.openLog()
 	defer out.Close()
-	h.logStart = harness.Must(out.Stat())(t).Size()
 	cmd := exec.Command("nsenter", slices.Concat([]string{"--net=/run/netns/" + h.Name, program(name)}, args,
 		[]string{"--data", h.Data, "--name", h.Name, "--http", h.addr() + ":7400", "--http-plain", "--capacity", "gpu=2", "--cluster", h.addr() + ":7401"})...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + h.lab.Dir}, out, out

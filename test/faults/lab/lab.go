@@ -36,8 +36,8 @@ type Lab struct {
 	hosts []*Host
 }
 
-// Start founds a swarm of so many nodes.
-func Start(t testing.TB, nodes int) *Lab {
+// New gives a lab with no machine yet.
+func New(t testing.TB) *Lab {
 	t.Helper()
 	if !isolated {
 		t.Fatal("the lab runs only under lab.Main")
@@ -55,6 +55,13 @@ func Start(t testing.TB, nodes int) *Lab {
 			_ = os.RemoveAll(l.Dir)
 		}
 	})
+	return l
+}
+
+// Start founds a swarm of so many nodes.
+func Start(t testing.TB, nodes int) *Lab {
+	t.Helper()
+	l := New(t)
 	first := l.NewHost()
 	first.Start()
 	first.AwaitReady()
