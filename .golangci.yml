@@ -30,5 +30,5 @@ issues:
   max-issues-per-linter: 0
   max-same-issues: 0
 run:
-  build-tags: [faults, browser, npm, dist, examples]
+  build-tags: [faults, browser, npm, dist, examples, prometheus]
   allow-parallel-runners: true

@@ -1,6 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: dist dist-test examples
+.PHONY: dist dist-test examples monitoring dashboards
 .PHONY: build install demo test race browser npm faults deployments fuzz lint bench
 
 build:
@@ -51,6 +51,14 @@ examples:
 	test -x test/npm/node_modules/.bin/tsc || npm ci --prefix test/npm --no-audit --no-fund
 	go test -vet=off -count 1 -tags examples ./test/examples
 
+# Linux, ip, prometheus and promtool; root or user namespaces.
+monitoring:
+	go test -C deploy/grafana -count 1 .
+	go test -vet=off -count 1 -tags prometheus ./test/monitoring
+
+dashboards:
+	go run -C deploy/grafana .
+
 # Linux and root. For example: make faults FAULTS_TIME=30m FAULTS_SEED=7
 faults:
 	go test -C test/faults -tags faults -run TestRandomFaults -timeout 0
@@ -68,7 +76,7 @@ fuzz:
 		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit 1; done
 
 lint:
-	go vet -tags faults,browser,npm,dist,examples ./...
+	go vet -tags faults,browser,npm,dist,examples,prometheus ./...
 	golangci-lint run
 
 # For example: make bench BENCH="-cases go64 -rounds 5"

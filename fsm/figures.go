@@ -30,11 +30,12 @@ type DomainCounts struct {
 // are those that its node proposed. So the members' counts add up to the swarm's,
 // and a log that is applied again after a restart counts nothing twice.
 type Happened struct {
-	TasksSubmitted, TasksOK, TasksPartial, TasksFailed, TasksCanceled  int64
-	TaskLeasesLost, LockLeasesLost                                     int64
-	WebhooksDelivered, WebhooksRetried, WebhooksFailed                 int64
-	QuestionsOK, QuestionsPartial, QuestionsNeedsUser, QuestionsFailed int64
-	ProposalsAccepted, ProposalsRejected, ProposalsTimedOut            int64
+	TasksSubmitted, TasksOK, TasksPartial, TasksFailed, TasksCanceled int64
+	TaskLeasesLost, LockLeasesLost                                    int64
+	WebhooksDelivered, WebhooksRetried, WebhooksFailed                int64
+	QuestionsOK, QuestionsPartial, QuestionsNeedsUser                 int64
+	QuestionsDeclined, QuestionsFailed                                int64
+	ProposalsAccepted, ProposalsRejected, ProposalsTimedOut           int64
 }
 
 // happenings is guarded by the store's lock.
@@ -62,7 +63,7 @@ func (h happenings) in(domain store.Domain) Happened {
 		TaskLeasesLost: n[store.TaskLeaseLost], LockLeasesLost: n[store.LockLeaseLost],
 		WebhooksDelivered: n[store.WebhookDelivered], WebhooksRetried: n[store.WebhookRetried], WebhooksFailed: n[store.WebhookFailed],
 		QuestionsOK: n[store.QuestionOK], QuestionsPartial: n[store.QuestionPartial],
-		QuestionsNeedsUser: n[store.QuestionNeedsUser], QuestionsFailed: n[store.QuestionFailed],
+		QuestionsNeedsUser: n[store.QuestionNeedsUser], QuestionsDeclined: n[store.QuestionDeclined], QuestionsFailed: n[store.QuestionFailed],
 		ProposalsAccepted: n[store.ProposalAccepted], ProposalsRejected: n[store.ProposalRejected], ProposalsTimedOut: n[store.ProposalTimedOut],
 	}
 }

@@ -18,6 +18,7 @@ const (
 	QuestionOK
 	QuestionPartial
 	QuestionNeedsUser
+	QuestionDeclined
 	QuestionFailed
 	ProposalAccepted
 	ProposalRejected

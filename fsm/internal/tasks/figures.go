@@ -24,6 +24,10 @@ func (t *task) noteMove(tx *store.Tx, to state) {
 		t.noteStatus(tx, store.TaskOK, store.TaskPartial, store.TaskFailed)
 		switch t.kind {
 		case contracts.RequestExecuteQuery:
+			if t.status == contracts.ResultPartial && results.Get(tx, keyOf(t.seq)).reason == contracts.ReasonDeclined {
+				tx.Note(store.QuestionDeclined)
+				return
+			}
 			t.noteStatus(tx, store.QuestionOK, store.QuestionPartial, store.QuestionFailed)
 		case contracts.RequestDeliverWebhook:
 			t.noteStatus(tx, store.WebhookDelivered, store.WebhookFailed, store.WebhookFailed)

@@ -67,11 +67,11 @@ var workFamilies = []family[domain]{
 			h := d.Happened
 			return numbers(h.WebhooksDelivered, h.WebhooksRetried, h.WebhooksFailed)
 		}),
-	labelled("moot_questions_total", counter, "outcome", []string{"ok", "partial", "needs_user", "failed"},
-		"Replies to questions about tables, by result_status. A question that needed its user counts again when it ends.",
+	labelled("moot_questions_total", counter, "outcome", []string{"ok", "partial", "needs_user", "declined", "failed"},
+		"Replies to questions about tables, by result_status, with the declined apart from the partial. A question that needed its user counts again when it ends.",
 		func(d domain) []float64 {
 			h := d.Happened
-			return numbers(h.QuestionsOK, h.QuestionsPartial, h.QuestionsNeedsUser, h.QuestionsFailed)
+			return numbers(h.QuestionsOK, h.QuestionsPartial, h.QuestionsNeedsUser, h.QuestionsDeclined, h.QuestionsFailed)
 		}),
 }
 

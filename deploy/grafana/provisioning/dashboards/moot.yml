@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: moot
+    folder: moot
+    type: file
+    options:
+      path: /var/lib/grafana/dashboards
