@@ -145,7 +145,7 @@ func TestPrometheusWatchesASwarm(t *testing.T) {
 		}
 		awaitData(t, panels["Oldest queued task"][0]+" > 1")
 		for _, series := range []string{
-			`moot_leases_lost_total{domain="ops"}`, `moot_questions_total`, `moot_proposals_closed_total`,
+			`moot_leases_lost_total{domain="ops"}`, `moot_questions_total{outcome="declined"}`, `moot_proposals_closed_total`,
 			`moot_webhook_attempts_total{outcome="retried"}`, `moot_webhook_attempts_total{outcome="delivered"}`,
 		} {
 			awaitData(t, "sum("+series+") == 1")
