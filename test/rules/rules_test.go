@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ func sources(t *testing.T) map[string]*ast.File {
 	files := map[string]*ast.File{}
 	err := fs.WalkDir(os.DirFS("../.."), ".", func(path string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
-			files[path], err = parser.ParseFile(token.NewFileSet(), filepath.Join("../..", path), nil, 0)
+			files[path], err = parser.ParseFile(token.NewFileSet(), filepath.Join("../..", path), nil, parser.ParseComments)
 		}
 		return err
 	})
@@ -123,6 +124,7 @@ func TestThePublicNamesAreThoseListed(t *testing.T) {
 			}
 		}
 	}
+	lines = slices.DeleteFunc(lines, unpromised(t).MatchString)
 	slices.Sort(lines)
 	got := []byte(strings.Join(lines, "\n") + "\n")
 	if *update {
@@ -133,6 +135,33 @@ func TestThePublicNamesAreThoseListed(t *testing.T) {
 	if want, err := os.ReadFile("testdata/api.txt"); err != nil || !bytes.Equal(got, want) {
 		t.Errorf("the public names have changed: run go test ./test/rules -update, and check that no line is lost (%v)", err)
 	}
+}
+
+// unpromised matches the lines of the names whose comment says that they promise nothing.
+func unpromised(t *testing.T) *regexp.Regexp {
+	var patterns []string
+	for path, file := range sources(t) {
+		if folder := filepath.Dir(path); folder != "contracts" && folder != "proof" {
+			continue
+		}
+		for _, decl := range file.Decls {
+			switch d := decl.(type) {
+			case *ast.FuncDecl:
+				name := fmt.Sprint(file.Name, `\.`, d.Name)
+				if d.Recv != nil {
+					name = fmt.Sprintf(`\(\*?%s\.%s\)\.%s`, file.Name, strings.TrimPrefix(types.ExprString(d.Recv.List[0].Type), "*"), d.Name)
+				}
+				if strings.Contains(d.Doc.Text(), "promises nothing") {
+					patterns = append(patterns, "func "+name)
+				}
+			case *ast.GenDecl:
+				if d.Tok == token.TYPE && strings.Contains(d.Doc.Text(), "promises nothing") {
+					patterns = append(patterns, fmt.Sprintf(`(type |func \(\*?)%s\.%s`, file.Name, d.Specs[0].(*ast.TypeSpec).Name))
+				}
+			}
+		}
+	}
+	return regexp.MustCompile(`^(` + strings.Join(patterns, "|") + `)\b`)
 }
 
 func describe(object types.Object, qualify types.Qualifier) []string {

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -31,6 +32,17 @@ type tool struct {
 }
 
 func toolName(op *contracts.Operation) string { return strings.ReplaceAll(op.Name(), ".", "_") }
+
+// Inputs gives the JSON Schema of each tool's arguments, by the tool's name.
+func Inputs() (inputs map[string][]byte, err error) {
+	inputs = map[string][]byte{}
+	for _, t := range tools() {
+		if inputs[toolName(t.op)], err = json.Marshal(t.describe(false).InputSchema); err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
 
 func (t *tool) describe(keepsLeases bool) *sdk.Tool {
 	input := schema.Whole(t.op.InputType(), schema.AsInput)
