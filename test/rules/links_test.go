@@ -37,7 +37,7 @@ func anchorsOf(prose string) (anchors []string) {
 
 // brokenLinks also counts the relative links that it followed.
 func brokenLinks(t *testing.T, files fs.FS) (broken []string, followed int) {
-	pages := map[string]string{}
+	pages, anchors := map[string]string{}, map[string][]string{}
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules", "testdata"}, entry.Name()) || name == "dist" {
 			return fs.SkipDir
@@ -46,6 +46,7 @@ func brokenLinks(t *testing.T, files fs.FS) (broken []string, followed int) {
 			var text []byte
 			text, err = fs.ReadFile(files, name)
 			pages[name] = fencedCode.ReplaceAllString(string(text), "")
+			anchors[name] = anchorsOf(pages[name])
 		}
 		return err
 	})
@@ -60,7 +61,7 @@ func brokenLinks(t *testing.T, files fs.FS) (broken []string, followed int) {
 		if err == nil && info.IsDir() {
 			page = path.Join(page, "README.md")
 		}
-		return err == nil && (link.Fragment == "" || slices.Contains(anchorsOf(pages[page]), link.Fragment))
+		return err == nil && (link.Fragment == "" || slices.Contains(anchors[page], link.Fragment))
 	}
 	for page, prose := range pages {
 		for _, match := range linkTarget.FindAllStringSubmatch(inlineCode.ReplaceAllString(prose, ""), -1) {
