@@ -51,6 +51,7 @@ func everyTableFilled(t *testing.T) *swarm {
 	do("owner", "account.disable", `{"name": "signer"}`)
 	do("owner", "person.add", `{"name": "pia", "role": "reader"}`)
 	do("owner", "domain.set", `{"usable_tier": "confirmed"}`)
+	s.apply(RecordGossipKey("owner", "0123456789abcdef"))
 	do("owner", "invite.create", "")
 	do("owner", "invite.revoke", fmt.Sprintf(`{"id": %q}`, s.do("owner", "invite.list", "").(*contracts.Page[contracts.Invite]).Items[0].ID))
 	do("lee", "task.submit", `{"request_type": "a", "request_id": "root", "request_payload": 1, "thread_id": "t", "deadline": "1h", "dedup_key": "d", "priority": -1}`)

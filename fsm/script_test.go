@@ -200,6 +200,7 @@ func (s *story) system(words []string) Command {
 		"removed":     MarkRemoved(args[0]),
 		"owner-token": ReplaceOwnerToken(tokenOf(args[0])),
 		"ballot":      CastBallot(args[0], contracts.DefaultDomain, contracts.CastVote{ID: args[1], Vote: contracts.Vote(args[2])}),
+		"gossip-key":  RecordGossipKey(args[0], args[1]),
 		"restore":     NewIncarnation(),
 	}[words[0]]
 	if !ok {

@@ -22,6 +22,7 @@ const (
 	opAddToken     = "system.add_owner_token"
 	opJump         = "system.jump_counters"
 	opBallot       = "system.cast_ballot"
+	opGossipKey    = "system.record_gossip_key"
 )
 
 // Embedding contracts.Empty makes a struct an input.
@@ -46,6 +47,11 @@ type (
 		contracts.Empty
 		Version uint16 `json:"version"`
 	}
+	rotation struct {
+		contracts.Empty
+		Account string `json:"account"`
+		KeyID   string `json:"key_id"`
+	}
 	lostAnswer struct {
 		contracts.Empty
 		Call Command `json:"call"`
@@ -65,6 +71,7 @@ var systemInputs = map[string]reflect.Type{
 	opIncarnation:  reflect.TypeFor[founding](),
 	opAddToken:     reflect.TypeFor[founding](),
 	opBallot:       reflect.TypeFor[memberBallot](),
+	opGossipKey:    reflect.TypeFor[rotation](),
 	opJump:         reflect.TypeFor[contracts.Empty](),
 	opPing:         reflect.TypeFor[ping](),
 	opCheckCadence: reflect.TypeFor[cadenceCheck](),
@@ -138,6 +145,12 @@ func NewIncarnation(members ...Member) Command {
 
 // AddOwnerToken gives the owner one more token, with this SHA-256.
 func AddOwnerToken(hash [32]byte) Command { return system(opAddToken, &founding{OwnerToken: hash}) }
+
+// RecordGossipKey puts a rotation of the gossip key in the swarm's ledger. The
+// key itself stays out of the log.
+func RecordGossipKey(account, keyID string) Command {
+	return system(opGossipKey, &rotation{Account: account, KeyID: keyID})
+}
 
 // JumpCounters lifts fences and state versions to at least the entry's time in
 // microseconds, and so above all that another incarnation has given until then.

@@ -48,6 +48,10 @@ func registerSystem(r *ops.Registry, owners leases.Owners, callbacks map[timers.
 	ops.System(r, opBallot, func(tx *store.Tx, in *memberBallot) error {
 		return proposals.VoteAsMember(tx, in.Member, in.Domain, &in.Ballot)
 	}, nil)
+	ops.System(r, opGossipKey, func(tx *store.Tx, in *rotation) error {
+		roster.RecordGossipKey(tx, in.Account, in.KeyID)
+		return nil
+	}, nil)
 	ops.System(r, opJump, func(tx *store.Tx, _ *contracts.Empty) error {
 		leases.JumpFences(tx)
 		state.JumpVersions(tx)

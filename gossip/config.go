@@ -16,7 +16,7 @@ import (
 // Config is what Start needs. The fields from Peers on are optional.
 type Config struct {
 	Self  Meta
-	Key   []byte // 32 bytes, the same on every member
+	Key   []byte // 32 bytes, the same on every member; see Pool.SetKeys
 	Label string // the swarm's incarnation; traffic under another is dropped
 
 	// Packets and Listener receive what is sent to Self.ClusterAddr, and Dial
@@ -27,6 +27,9 @@ type Config struct {
 
 	// Peers are looked for, for ever, whenever they are not alive.
 	Peers []Peer
+	// Meet is called before each look for a member at addr, so that both can come
+	// to the same keys. An error ends that look.
+	Meet func(ctx context.Context, addr string) error
 	// Digest describes this node now. It is called by Start, then once in each
 	// probe interval and when a member asks, and never twice at once.
 	Digest func() Digest
@@ -59,6 +62,9 @@ func (c Config) complete() (Config, error) {
 	if c.Digest == nil {
 		c.Digest = func() Digest { return Digest{} }
 	}
+	if c.Meet == nil {
+		c.Meet = func(context.Context, string) error { return nil }
+	}
 	if c.Clock == nil {
 		c.Clock = time.Now
 	}
@@ -73,7 +79,7 @@ const forgetAfter = 60
 func (p *Pool) memberlistConfig() *memberlist.Config {
 	interval := p.cfg.ProbeInterval
 	c := memberlist.DefaultLANConfig()
-	c.Name, c.Label, c.SecretKey = p.boot, p.cfg.Label, p.cfg.Key
+	c.Name, c.Label, c.Keyring = p.boot, p.cfg.Label, p.keys
 	c.Transport = p.network
 	c.Delegate, c.Events, c.Ping = delegate{p}, delegate{p}, delegate{p}
 	c.Logger = log.New(libraryLog{p}, "", 0)

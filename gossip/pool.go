@@ -27,6 +27,7 @@ type Pool struct {
 	boot    string // this run's name in memberlist
 	started time.Time
 	list    *memberlist.Memberlist
+	keys    *memberlist.Keyring
 	network *transport
 	table   *table
 
@@ -37,7 +38,7 @@ type Pool struct {
 	newcomer chan struct{} // someone has to be asked
 	newPeers chan struct{} // someone has to be looked for
 
-	changing sync.Mutex // serializes Rename and Close
+	changing sync.Mutex // serializes Rename, SetKeys and Close
 	life     context.Context
 	end      context.CancelFunc
 	workers  sync.WaitGroup
@@ -51,7 +52,7 @@ func Start(ctx context.Context, cfg Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	advertised, err := advertisedAddr(ctx, cfg.Self.ClusterAddr)
+	advertised, err := Resolve(ctx, cfg.Self.ClusterAddr)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +66,9 @@ func Start(ctx context.Context, cfg Config) (*Pool, error) {
 		asked:    make(chan message, 256),
 		newcomer: make(chan struct{}, 1),
 		newPeers: make(chan struct{}, 1),
+	}
+	if p.keys, err = memberlist.NewKeyring(nil, cfg.Key); err != nil {
+		return nil, fmt.Errorf("start gossip: %w", err)
 	}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.meta.Store(&cfg.Self)

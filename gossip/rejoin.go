@@ -89,14 +89,22 @@ func (p *Pool) join(addr string) error {
 	if err != nil {
 		return err
 	}
-	var others []string
+	var failures []error
+	found := false
 	for _, target := range resolved {
-		if target != p.network.advertised {
-			others = append(others, target.String())
+		if target == p.network.advertised {
+			continue
 		}
+		err := p.cfg.Meet(p.life, target.String())
+		if err == nil {
+			_, err = p.list.Join([]string{target.String()})
+		}
+		failures, found = append(failures, err), found || err == nil
 	}
-	_, err = p.list.Join(others)
-	return err
+	if found {
+		return nil
+	}
+	return errors.Join(failures...)
 }
 
 func resolve(ctx context.Context, addr string) ([]netip.AddrPort, error) {
@@ -119,9 +127,9 @@ func resolve(ctx context.Context, addr string) ([]netip.AddrPort, error) {
 	return resolved, nil
 }
 
-// advertisedAddr picks the one IP address that memberlist can carry. It prefers
+// Resolve picks the one IP address that memberlist can carry. It prefers
 // IPv4, as net.Listen does for a name.
-func advertisedAddr(ctx context.Context, addr string) (netip.AddrPort, error) {
+func Resolve(ctx context.Context, addr string) (netip.AddrPort, error) {
 	resolved, err := resolve(ctx, addr)
 	if err != nil {
 		return netip.AddrPort{}, fmt.Errorf("cannot advertise %q (check --advertise): %w", addr, err)

@@ -47,6 +47,8 @@ func (n *Node) serveAdmin() {
 	})
 	handleAsMember(n, desk, askBarrier, answerBarrier)
 	handleAsMember(n, desk, askOwnerToken, answerOwnerToken)
+	handleAsMember(n, desk, askExamine, answerExamine)
+	askKeys.Handle(desk, n.answerKeys)
 	listener := n.port.Listener(clusterport.Admin)
 	n.running.Go(func() { desk.Serve(n.ctx, listener) })
 }
@@ -58,11 +60,19 @@ func handleAsMember[Q, A any](n *Node, desk exchange.Desk, kind exchange.Kind[Q,
 		if err != nil {
 			return none, err
 		}
-		if peer, ok := conn.(*clusterport.Conn); !ok || peer.PeerIncarnation() != n.swarm.Load().Incarnation {
-			return none, contracts.ErrDenied.Errorf("only a member may ask that: join the swarm first")
+		if err := n.requireMember(conn); err != nil {
+			return none, err
 		}
 		return answer(ctx, m, peerID(conn), question)
 	})
+}
+
+// requireMember refuses a peer that has the swarm's secret, and is not of its incarnation.
+func (n *Node) requireMember(conn net.Conn) error {
+	if peer, ok := conn.(*clusterport.Conn); !ok || peer.PeerIncarnation() == "" || peer.PeerIncarnation() != n.swarm.Load().Incarnation {
+		return contracts.ErrDenied.Errorf("only a member may ask that: join the swarm first")
+	}
+	return nil
 }
 
 // dialLeader also works on a node that the leader does not replicate to.

@@ -58,10 +58,12 @@ type member struct {
 	full       atomic.Pointer[contracts.Error] // why the swarm may not grow
 	hashes     agreement.Book
 	backups    atomic.Int32
+	streamed   chan string   // see followStreams
+	syncing    chan struct{} // see timeSync
 }
 
 func (n *Node) becomeMember(ctx context.Context) (err error) {
-	m := &member{node: n, machine: newMachine(n.state, waiting.NewRoom(maxParked)), announced: make(chan struct{})}
+	m := &member{node: n, machine: newMachine(n.state, waiting.NewRoom(maxParked)), announced: make(chan struct{}), syncing: make(chan struct{}, 1)}
 	m.machine.listeners = listen.NewHub(listen.Config{State: n.state, Clock: n.cfg.Clock, CaughtUpAt: m.caughtUpAt.Load, Open: n.open, Limit: maxListeners})
 	if err := m.openVoter(); err != nil {
 		return err
@@ -94,6 +96,7 @@ func (n *Node) becomeMember(ctx context.Context) (err error) {
 	n.running.Go(func() { joins.Serve(n.ctx, joinPort) })
 	n.running.Go(func() { m.serveCalls(n.ctx, callPort) })
 	n.running.Go(func() { m.router.Run(n.ctx, m.lead) })
+	n.running.Go(func() { m.followStreams(n.ctx) })
 	n.running.Go(func() { m.announce(n.ctx) })
 	n.running.Go(func() { m.followRoster(n.ctx) })
 	n.running.Go(func() { m.watchHealth(n.ctx) })
@@ -138,6 +141,8 @@ func (m *member) handlers() calls.Handlers {
 	calls.Handle(handlers, contracts.MetricsRead, m.node.readMetrics)
 	calls.Handle(handlers, contracts.SwarmLeave, m.leave)
 	calls.Handle(handlers, contracts.SwarmRemove, m.remove)
+	calls.Handle(handlers, contracts.SwarmDoctor, m.diagnose)
+	calls.Handle(handlers, contracts.KeysRotate, m.rotate)
 	calls.Handle(handlers, contracts.SwarmBackup, m.backUp)
 	calls.Handle(handlers, contracts.EvidenceGet, m.node.evidence)
 	calls.Handle(handlers, contracts.StructureGet, m.node.structure)

@@ -16,9 +16,11 @@ import (
 
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/fsm"
+	"github.com/moot/moot/node/internal/checkup"
 	"github.com/moot/moot/node/internal/clusterport"
 	"github.com/moot/moot/node/internal/datadir"
 	"github.com/moot/moot/node/internal/identity"
+	"github.com/moot/moot/node/internal/keyring"
 	"github.com/moot/moot/node/internal/metrics"
 	"github.com/moot/moot/node/internal/tracing"
 	"github.com/moot/moot/node/policy"
@@ -36,6 +38,8 @@ type Node struct {
 	dir        *datadir.Dir
 	key        *identity.Key
 	authority  *identity.Authority
+	keys       *keyring.Keeper
+	probes     *checkup.Socket
 	port       *clusterport.Port
 	state      *fsm.Machine
 	metrics    *metrics.Set
@@ -237,9 +241,14 @@ func (n *Node) ClusterAddr() string { return n.advertised }
 // DataDir is the data folder.
 func (n *Node) DataDir() string { return n.dir.Path() }
 
-// ServerCertificate issues a certificate for the API from the swarm's CA.
-func (n *Node) ServerCertificate() (tls.Certificate, error) {
-	return n.authority.ServerCertificate(n.serverNames())
+// ServerCertificate issues the API's certificate from the swarm's CA, and gives
+// what returns the current one from then on.
+func (n *Node) ServerCertificate() (current func() *tls.Certificate, _ error) {
+	renewer, err := identity.NewRenewer(n.authority, n.serverNames, n.cfg.Clock, n.cfg.Logger)
+	if err != nil {
+		return nil, err
+	}
+	return renewer.Certificate, nil
 }
 
 // sleep reports whether ctx outlasted d.

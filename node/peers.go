@@ -97,16 +97,25 @@ func (m *member) startGossip(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	m.streamed = make(chan string, maxStreamed)
+	keyed := make(chan struct{})
+	defer close(keyed)
 	m.pool, err = gossip.Start(ctx, gossip.Config{
 		Self: gossip.Meta{ID: n.ID(), Name: n.Name(), ClusterAddr: n.advertised, URL: n.URL(), Replica: n.cfg.Replica},
-		Key:  swarm.Secret.GossipKey(), Label: swarm.Incarnation,
-		Packets: n.port.Packets(), Listener: n.port.Listener(clusterport.Gossip),
-		Dial: func(ctx context.Context, addr string) (net.Conn, error) {
-			return n.dialAddr(ctx, addr, clusterport.Gossip, "")
+		Key:  n.gossipKey(n.keys.Ring().Send), Label: swarm.Incarnation,
+		Packets: n.probes, Listener: n.port.Listener(clusterport.Gossip),
+		Dial: m.dialGossip,
+		Meet: func(ctx context.Context, addr string) error {
+			<-keyed // until then, what it learns would not reach the pool
+			return n.shareKeys(ctx, addr)
 		},
 		Peers: n.placesToLook(saved), Digest: n.digest, Clock: n.cfg.Clock, Logger: n.cfg.Logger,
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	n.keys.Follow(m.installKeys)
+	return nil
 }
 
 func (n *Node) placesToLook(known []datadir.Peer) (places []gossip.Peer) {

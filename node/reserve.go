@@ -11,6 +11,7 @@ import (
 // hold the log and a compaction while the backlog is worked off.
 const minReserve, maxReserve = 32 << 20, 512 << 20
 
+// reserve is the space to keep free on a disk of this size.
 func (n *Node) reserve(total uint64) uint64 {
 	return cmp.Or(n.cfg.DiskReserve, min(max(total/10, minReserve), maxReserve))
 }

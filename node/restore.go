@@ -15,6 +15,7 @@ import (
 	"github.com/moot/moot/node/internal/backup"
 	"github.com/moot/moot/node/internal/datadir"
 	"github.com/moot/moot/node/internal/identity"
+	"github.com/moot/moot/node/internal/keyring"
 )
 
 // Incarnation is what a restore or a recovery made. The root package's
@@ -126,6 +127,7 @@ func reincarnate(draft *datadir.Dir, state *fsm.Machine, scratch string, secret 
 		consensus.Found(draft.RaftPath(), key.ID(), checkpoint, applied),
 		identity.Swarm{Secret: secret, Incarnation: identity.NewIncarnation()}.Save(draft),
 		lifeRecord.Save(draft, life{Started: true, Restored: true}),
+		keyring.StartAnew(draft),
 		draft.SavePeers(nil),
 		draft.SaveOwnerToken(token),
 	)

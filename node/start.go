@@ -13,9 +13,11 @@ import (
 
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/node/internal/address"
+	"github.com/moot/moot/node/internal/checkup"
 	"github.com/moot/moot/node/internal/clusterport"
 	"github.com/moot/moot/node/internal/datadir"
 	"github.com/moot/moot/node/internal/identity"
+	"github.com/moot/moot/node/internal/keyring"
 	"github.com/moot/moot/node/internal/tracing"
 )
 
@@ -51,6 +53,9 @@ func (n *Node) start(ctx context.Context) (err error) {
 		return err
 	}
 	if err := n.checkFolder(swarm, belongs); err != nil {
+		return err
+	}
+	if n.keys, err = keyring.Open(n.dir); err != nil {
 		return err
 	}
 	known, err := n.knownPeers()
@@ -151,6 +156,7 @@ func (n *Node) bind(ctx context.Context, known []string) (err error) {
 	if err != nil {
 		return err
 	}
+	n.probes = checkup.NewSocket(n.port.Packets())
 	n.advertised = address.Advertised(ctx, n.port.Addr(), known)
 	if given := n.cfg.AdvertiseAddr; strings.HasSuffix(given, ":0") {
 		n.advertised = strings.TrimSuffix(given, "0") + strconv.Itoa(int(n.port.Addr().Port()))

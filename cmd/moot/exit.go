@@ -47,7 +47,7 @@ var exitCodes = []struct {
 	causes  []error
 }{
 	{0, "success", nil},
-	{exitFailure, "any other failure", nil},
+	{exitFailure, `any other failure; "moot doctor" found a fault`, nil},
 	{exitInvalid, "wrong usage or input: invalid, too_large, key_reused", []error{contracts.ErrInvalid, contracts.ErrTooLarge, contracts.ErrKeyReused}},
 	{exitDenied, "the token is missing or not enough: unauthenticated, denied, no_gate", []error{contracts.ErrUnauthenticated, contracts.ErrDenied, contracts.ErrNoGate}},
 	{exitNotFound, "not_found", []error{contracts.ErrNotFound}},

@@ -57,7 +57,7 @@ moot task submit echo '{"a":1}' --wait`)
 			root.AddCommand(command)
 		}
 	}
-	section("Running a swarm", a.demo(), a.node(), a.join(), a.invite(), a.status(), a.ready(), a.members(), a.leave(), a.remove(), a.ca(), a.metrics(), a.keygen(), a.swarm())
+	section("Running a swarm", a.demo(), a.node(), a.join(), a.invite(), a.status(), a.ready(), a.members(), a.doctor(), a.leave(), a.remove(), a.ca(), a.metrics(), a.keygen(), a.keys(), a.swarm())
 	section("Backup and recovery", a.backup(), a.restore(), a.recover())
 	section("The ledger", a.ledger())
 	section("Tasks, leases and locks", a.task(), a.work(), a.mcp(), a.choice(), a.lock(), a.lease(), a.state())

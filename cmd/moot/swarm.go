@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) swarm() *cobra.Command {
-	return group("swarm", "The same commands under their operations' names", "moot swarm status", a.status(), a.ca(), a.leave(), a.remove(), a.backup())
+	return group("swarm", "The same commands under their operations' names", "moot swarm status", a.status(), a.doctor(), a.ca(), a.leave(), a.remove(), a.backup())
 }
 
 func (a *app) status() *cobra.Command {
@@ -69,4 +69,14 @@ func (a *app) keygen() *cobra.Command {
 	cmd := command("keygen", "Print a secret for nodes that start with --peers", "(umask 077; moot keygen > swarm.secret)")
 	cmd.Run = func(*cobra.Command, []string) { a.screen.Line("%s", moot.NewSecret()) }
 	return cmd
+}
+
+func (a *app) keys() *cobra.Command {
+	return group("keys", "Replace the key that encrypts gossip", "moot keys rotate",
+		operation(a, contracts.KeysRotate, verb{"rotate", "", "moot keys rotate"}, func(out contracts.RotatedKey) {
+			a.screen.Line("The gossip key is now %s. Earlier keys are refused by %s.", out.KeyID, strings.Join(out.Members, ", "))
+			for _, name := range out.Absent {
+				a.screen.Line("%s did not answer, and takes the key when it next reaches another member.", name)
+			}
+		}))
 }

@@ -303,6 +303,8 @@ func TestRealInputsAndOutputsFitTheDocument(test *testing.T) {
 	t.call(200, "swarm.status", `{}`)
 	t.call(200, "swarm.ca", `{}`)
 	t.call(200, "metrics.read", `{}`)
+	t.call(200, "swarm.doctor", `{}`)
+	t.call(200, "keys.rotate", `{}`)
 	if status, backup := t.send(http.MethodGet, routeOf("swarm.backup"), ""); status == http.StatusOK {
 		t.called["swarm.backup"] = strings.HasPrefix(string(backup), "moot backup\n")
 	}

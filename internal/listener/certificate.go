@@ -50,20 +50,20 @@ func (f *Files) Names(host string) bool {
 // TLSConfig serves the user's certificate if there is one, and else the
 // swarm's. Commands on the node's own machine, which call it by an IP address
 // that the user's certificate may lack, get the swarm's.
-func TLSConfig(swarm tls.Certificate, users *Files) *tls.Config {
+func TLSConfig(swarm func() *tls.Certificate, users *Files) *tls.Config {
 	return &tls.Config{
 		MinVersion: tls.VersionTLS12,
 		NextProtos: []string{"http/1.1"},
 		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 			if users == nil {
-				return &swarm, nil
+				return swarm(), nil
 			}
 			cert := users.certificate()
 			local, _, _ := net.SplitHostPort(hello.Conn.LocalAddr().String())
 			remote, _, _ := net.SplitHostPort(hello.Conn.RemoteAddr().String())
 			named := hello.ServerName != "" || cert.Leaf.VerifyHostname(local) == nil
 			if !named && local == remote {
-				return &swarm, nil
+				return swarm(), nil
 			}
 			return cert, nil
 		},

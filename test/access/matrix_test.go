@@ -92,6 +92,7 @@ var statuses = map[string]struct{ want, input string }{
 	"invite.create":            {"200 403 403 403 403 403 401", ``},
 	"invite.list":              {"200 403 403 403 403 403 401", ``},
 	"invite.revoke":            {"200 403 403 403 403 403 401", `{"id": "$invite"}`},
+	"keys.rotate":              {"200 403 403 403 403 403 401", ``},
 	"knowledge.assert":         {"404 200 200 403 200 404 401", `{"key": "$new", "value": 1}`},
 	"knowledge.get":            {"404 200 200 403 200 404 401", `{"key": "$fact"}`},
 	"knowledge.history":        {"404 200 200 403 200 404 401", `{"key": "$fact"}`},
@@ -158,6 +159,7 @@ var statuses = map[string]struct{ want, input string }{
 	"subscription.rotate":      {"404 200 403 403 403 404 401", `{"name": "$subscription"}`},
 	"swarm.backup":             {"200 403 403 403 403 403 401", ``},
 	"swarm.ca":                 {"200 200 200 200 200 200 401", ``},
+	"swarm.doctor":             {"200 403 403 403 403 403 401", ``},
 	"swarm.leave":              {"409 403 403 403 403 403 401", ``},                 // the last voter stays
 	"swarm.remove":             {"404 403 403 403 403 403 401", `{"name": "$new"}`}, // there is no such member
 	"swarm.status":             {"200 200 200 200 200 200 401", ``},

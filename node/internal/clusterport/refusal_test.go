@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestDialerLearnsWhy(t *testing.T) {
@@ -43,7 +44,7 @@ func TestDialerLearnsWhy(t *testing.T) {
 func TestServerJudgesByItself(t *testing.T) {
 	ca := newSwarm(t)
 	server := start(t, ca, "one")
-	api, err := ca.ServerCertificate([]string{"localhost"})
+	api, err := ca.ServerCertificate([]string{"localhost"}, time.Now())
 	must(t, err)
 	of := func(n *testNode) []tls.Certificate { return []tls.Certificate{n.self.Load().Certificate} }
 	for name, c := range map[string]struct {
@@ -105,7 +106,7 @@ func TestInviteForAnotherSwarm(t *testing.T) {
 
 func TestHTTPPortGivenByMistake(t *testing.T) {
 	node := start(t, newSwarm(t), "one")
-	api, err := node.ca.ServerCertificate([]string{"127.0.0.1"})
+	api, err := node.ca.ServerCertificate([]string{"127.0.0.1"}, time.Now())
 	must(t, err)
 	for name, config := range map[string]*tls.Config{
 		"plain":        nil,

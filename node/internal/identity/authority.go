@@ -16,8 +16,9 @@ import (
 	"time"
 )
 
-// Every certificate is valid for all time, because a machine whose clock is years
-// off must still reach its swarm. The end is RFC 5280's date for "never".
+// The CA's and the members' certificates are valid for all time, because a machine
+// whose clock is years off must still reach its swarm. The end is RFC 5280's date
+// for "never".
 var (
 	validFrom  = time.Date(1970, 1, 1, 0, 0, 0, 0, time.UTC)
 	validUntil = time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC)
@@ -93,7 +94,6 @@ func pinOf(ca *x509.Certificate) Pin { return sha256.Sum256(ca.RawSubjectPublicK
 // issue returns a chain that ends with the CA, which is how an invite's holder
 // gets the key behind its pin.
 func (a *Authority) issue(template *x509.Certificate, key crypto.Signer) (tls.Certificate, error) {
-	template.NotBefore, template.NotAfter = validFrom, validUntil
 	template.KeyUsage = x509.KeyUsageDigitalSignature
 	template.BasicConstraintsValid = true
 	der, err := x509.CreateCertificate(rand.Reader, template, a.certificate, key.Public(), a.key)

@@ -43,7 +43,7 @@ func TestVerifyRefuses(t *testing.T) {
 	member := credentials(t, ours, NewKey(), "one").Certificate.Leaf
 	stranger := credentials(t, other, NewKey(), "one").Certificate.Leaf
 	misnamed := credentials(t, ours, &Key{private: NewKey().private, id: NewKey().ID()}, "one").Certificate.Leaf
-	api, err := ours.ServerCertificate([]string{"localhost"})
+	api, err := ours.ServerCertificate([]string{"localhost"}, time.Now())
 	must(t, err)
 	for name, c := range map[string]struct {
 		chain []*x509.Certificate
@@ -63,9 +63,9 @@ func TestVerifyRefuses(t *testing.T) {
 	}
 }
 
-func TestClientTrustsTheAPIWhateverItsClock(t *testing.T) {
-	secret := NewSecret()
-	certificate, err := authority(t, secret).ServerCertificate([]string{"127.0.0.1", "[::1]", "Swarm.Example.", "*.nodes.example"})
+func TestClientTrustsTheAPIThoughItsClockIsMonthsOff(t *testing.T) {
+	secret, now := NewSecret(), time.Now()
+	certificate, err := authority(t, secret).ServerCertificate([]string{"127.0.0.1", "[::1]", "Swarm.Example.", "*.nodes.example"}, now)
 	must(t, err)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
@@ -74,12 +74,12 @@ func TestClientTrustsTheAPIWhateverItsClock(t *testing.T) {
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(authority(t, secret).PEM())
 
-	for name, year := range map[string]int{"": 2030, "::1": 1971, "swarm.example": 2500, "a.nodes.example": 2001} {
-		clock := func() time.Time { return time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC) }
+	for name, days := range map[string]int{"": 0, "::1": -89, "swarm.example": 299, "a.nodes.example": 1} {
+		clock := func() time.Time { return now.AddDate(0, 0, days) }
 		conn, err := tls.DialWithDialer(new(net.Dialer), "tcp", server.Listener.Addr().String(),
 			&tls.Config{RootCAs: roots, ServerName: name, Time: clock})
 		if err != nil {
-			t.Fatalf("as %q in %d: %v", name, year, err)
+			t.Fatalf("as %q after %d days: %v", name, days, err)
 		}
 		must(t, conn.Close())
 	}
@@ -91,7 +91,7 @@ func TestClientTrustsTheAPIWhateverItsClock(t *testing.T) {
 func TestBadServerNameNamesTheFlag(t *testing.T) {
 	ca := authority(t, NewSecret())
 	for _, names := range [][]string{nil, {""}, {"https://host"}, {"host:7400"}, {"a b"}, {"bücher.example"}, {"a..b"}} {
-		if _, err := ca.ServerCertificate(names); err == nil || !strings.Contains(err.Error(), "--tls-name") {
+		if _, err := ca.ServerCertificate(names, time.Now()); err == nil || !strings.Contains(err.Error(), "--tls-name") {
 			t.Errorf("%q: %v", names, err)
 		}
 	}

@@ -2,8 +2,8 @@
 // id, the swarm's secret and all that is derived from it, certificates and invites.
 //
 // A node's id is a hash of its public key, so even a holder of the swarm's secret
-// cannot take another node's id. Nothing here depends on a clock. The package
-// makes no compatibility promise.
+// cannot take another node's id. Only the API's certificate depends on a clock.
+// The package makes no compatibility promise.
 package identity
 
 import (

@@ -36,6 +36,8 @@ type Credentials struct {
 func (a *Authority) Credentials(key *Key, incarnation string) (*Credentials, error) {
 	certificate, err := a.issue(&x509.Certificate{
 		Subject:     pkix.Name{CommonName: "moot member " + key.id},
+		NotBefore:   validFrom,
+		NotAfter:    validUntil,
 		URIs:        []*url.URL{{Scheme: memberScheme, Host: key.id, Path: "/" + incarnation}},
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 	}, key.private)

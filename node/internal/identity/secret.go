@@ -64,7 +64,7 @@ func (Secret) LogValue() slog.Value { return slog.StringValue(hidden) }
 // SwarmID names the swarm in public, across all its incarnations.
 func (s Secret) SwarmID() string { return word.EncodeToString(s.derive("swarm id")[:10]) }
 
-// GossipKey is the AES-256 key of gossip.
+// GossipKey is the AES-256 key of gossip, until the first rotation.
 func (s Secret) GossipKey() []byte { return s.derive("gossip key") }
 
 // SessionKey seals the cookies of the console.

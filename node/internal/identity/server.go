@@ -13,6 +13,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
+)
+
+// The API's certificate stays under the 398 days that the strictest browsers take.
+// It starts in the past for the sake of callers whose clocks differ from the node's.
+const (
+	day               = 24 * time.Hour
+	serverValidBefore = 90 * day
+	serverValidAfter  = 300 * day
 )
 
 var hostName = regexp.MustCompile(`^(\*\.)?[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$`)
@@ -20,12 +29,14 @@ var hostName = regexp.MustCompile(`^(\*\.)?[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*
 // ServerCertificate issues the certificate of the HTTP API, for the given host
 // names and IP addresses. It has a key of its own and names no member, so the
 // cluster port never admits it.
-func (a *Authority) ServerCertificate(names []string) (tls.Certificate, error) {
+func (a *Authority) ServerCertificate(names []string, now time.Time) (tls.Certificate, error) {
 	if len(names) == 0 {
 		return tls.Certificate{}, errors.New("the API's certificate needs a name: give one with --tls-name")
 	}
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "moot API"},
+		NotBefore:   now.Add(-serverValidBefore),
+		NotAfter:    now.Add(serverValidAfter),
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {

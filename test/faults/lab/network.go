@@ -52,6 +52,13 @@ func (l *Lab) Block(from, to []*Host) {
 	l.drop("between", "ip saddr "+addrs(from)+" ip daddr "+addrs(to))
 }
 
+// BlockOpening drops what one node sends to another's cluster port over "tcp" or
+// "udp", as a firewall does. The other's own connections still get their answers.
+func (l *Lab) BlockOpening(protocol string, from, to *Host) {
+	l.Note("block %s from %v to %v", protocol, from, to)
+	l.drop("between", "ip saddr "+from.addr()+" ip daddr "+to.addr()+" "+protocol+" dport 7401")
+}
+
 // Split parts some nodes from all others. Clients still reach them.
 func (l *Lab) Split(side ...*Host) {
 	l.Block(side, l.Others(side...))
