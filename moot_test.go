@@ -76,6 +76,20 @@ func TestStateOutlastsARestartAtOtherAddresses(t *testing.T) {
 	}
 }
 
+func TestOnceANodeIsReadyTheSwarmKnowsItsNewSettings(t *testing.T) {
+	cfg := local(t)
+	for gpus := 1; gpus <= 5; gpus++ {
+		cfg.Capacity = map[string]int{"gpu": gpus}
+		node := start(t, cfg)
+		if got := must(owner(t, node).SwarmStatus(t.Context(), contracts.GetStatus{}))(t).Members[0].Capacity["gpu"]; got != gpus {
+			t.Errorf("started with %d, it is known to have %d", gpus, got)
+		}
+		if err := node.Close(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestARepeatOnAnotherNodeGivesTheSameTokenWhichNoFileHolds(t *testing.T) {
 	first := start(t, local(t))
 	cfg := local(t)

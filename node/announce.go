@@ -50,7 +50,17 @@ func (n *Node) SwarmID() string {
 	return ""
 }
 
-func (m *member) listed() bool { return roster.Find(m.node.state.Roster(), m.node.ID()) != nil }
+// listed reports that the swarm knows this node, and what it offers since its start.
+func (m *member) listed() bool {
+	n := m.node
+	entry := roster.Find(n.state.Roster(), n.ID())
+	select {
+	case <-m.announced:
+		return entry != nil
+	default:
+		return entry != nil && sameOffer(*entry, n.profile())
+	}
+}
 
 // announce makes the roster say what the node's settings say. Afterwards it
 // asks only while no leader is heard, which is all that a removed node notices.
@@ -110,6 +120,9 @@ func (m *member) enrol(ctx context.Context) (fsm.Member, error) {
 }
 
 func sameProfile(a, b fsm.Member) bool {
-	return a.Name == b.Name && a.Addr == b.Addr && a.Replica == b.Replica && a.Version == b.Version && a.PublicKey == b.PublicKey &&
-		a.NoAgents == b.NoAgents && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Capacity, b.Capacity)
+	return a.Name == b.Name && a.Addr == b.Addr && a.Replica == b.Replica && a.Version == b.Version && a.PublicKey == b.PublicKey && sameOffer(a, b)
+}
+
+func sameOffer(a, b fsm.Member) bool {
+	return a.NoAgents == b.NoAgents && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Capacity, b.Capacity)
 }

@@ -112,9 +112,6 @@ func carryOn(u user, stored values, fence string) {
 		_, err := late.try("task.get", `{"request_id": "first"}`)
 		return errors.Is(err, contracts.ErrNotFound)
 	})
-	u.until("the swarm knows that this member runs the agents again", func() bool {
-		return !strings.Contains(u.do("question.ask", question).text("result.result_payload.answer"), "--agents none")
-	})
 	u.expect(u.do("question.ask", question), "result.result_payload.rows", string(stored.Answer))
 	u.expect(u.do("state.get", `{"key": "early"}`), "value", `{"z":1.50,"a":"é"}`)
 	stop(u)
