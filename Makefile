@@ -1,7 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: dist dist-test examples monitoring dashboards
-.PHONY: build install demo test race browser npm faults deployments fuzz lint bench
+.PHONY: build install demo dist test race browser npm dist-test examples monitoring dashboards faults deployments fuzz lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -29,7 +28,7 @@ test:
 # The stories of the state machine have one too, and run only there.
 RACE_PACKAGES ?= $(PACKAGES)
 race:
-	MOOT_TEST_RACE=1 go test -race -vet=off -short -skip '^TestStories$$' -timeout 15m $(RACE_PACKAGES)
+	CGO_ENABLED=1 MOOT_TEST_RACE=1 go test -race -vet=off -short -skip '^TestStories$$' -timeout 15m $(RACE_PACKAGES)
 
 # The console in Chromium, which is found on PATH or named in CHROMIUM.
 browser:

@@ -47,6 +47,7 @@ func teach(u user) (rows string) {
 func beginWork(u user) (token string) {
 	u.do("asset.adopt", `{"kind": "formula", "name": "tax", "text": "price times 0.2"}`)
 	u.do("invite.create", `{}`)
+	u.do("keys.rotate", `{}`)
 	u.do("domain.begin_import", `{"name": "unfinished", "admin": "owner"}`)
 
 	u.newDomain("busy")
