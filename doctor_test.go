@@ -74,13 +74,16 @@ func TestTheDoctorFindsRealFaults(t *testing.T) {
 		roots := x509.NewCertPool()
 		roots.AppendCertsFromPEM(must(moot.FindLocal(birch.DataDir()))(t).CA)
 		browser := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, Time: clock}, DisableKeepAlives: true}}
-		for _, years := range []time.Duration{3, -20} {
-			ahead.Store(int64(years * 365 * 24 * time.Hour))
+		for _, years := range []int64{3, -20} {
+			ahead.Store(years * int64(365*24*time.Hour))
 			// The examination is by new connections, so the cluster port still admits it.
 			if d := finds(t, "clocks/birch"); (d.Members[1].ClockAheadMs > 0) != (years > 0) {
 				t.Errorf("birch is %+v", d.Members[1])
 			}
-			response := must(browser.Get(strings.Replace(birch.URL(), "http:", "https:", 1) + "/healthz"))(t)
+			response, err := browser.Get(strings.Replace(birch.URL(), "http:", "https:", 1) + "/healthz")
+			if err != nil {
+				t.Fatal(err)
+			}
 			if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
 				t.Error(response.Status)
 			}

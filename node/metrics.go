@@ -34,7 +34,7 @@ func (n *Node) figures() metrics.Member {
 	}
 	f.Log, f.HasLeader, f.Behind, f.CutOff = m.log.Status(), m.router.Leader() != "", m.behind.Load(), m.cutOff.Load()
 	f.ClockTrusted, f.DiskLow, f.Disputes = m.clockTrusted(), m.diskLow.Load(), len(m.compare())
-	f.Requests, f.EventListeners = int64(m.door.Requests()), int64(m.machine.listeners.Len())
+	f.Requests, f.EventListeners = m.door.Requests(), int64(m.machine.listeners.Len())
 	f.ParkedCalls = int64(m.machine.room.LenWithout(fsm.BuiltinWaitKeys()))
 
 	status, committed := m.survey(time.Time{}), f.Log.Commit

@@ -112,7 +112,10 @@ func TestPrometheusWatchesASwarm(t *testing.T) {
 
 	t.Run("one address finds all members, under TLS", func(t *testing.T) {
 		awaitData(t, `sum(up{instance=~"n[123]"}) == 3`)
-		targets := harness.Must(http.Get("http://" + prometheusAddr + "/api/v1/targets"))(t)
+		targets, err := http.Get("http://" + prometheusAddr + "/api/v1/targets")
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer targets.Body.Close()
 		var answer struct {
 			Data struct{ ActiveTargets []struct{ ScrapeURL string } }
