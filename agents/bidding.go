@@ -37,12 +37,12 @@ func (w *worker) bidOnAll(estimate Bidder) error {
 		if err != nil && w.claiming.Err() == nil {
 			return err
 		}
-		for _, task := range open.Tasks {
+		for _, task := range open.Items {
 			if w.awaitSlot() {
 				w.bid(estimate, task)
 			}
 		}
-		in.After = open.Next
+		in.After = open.Position
 	}
 	return nil
 }

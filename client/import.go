@@ -59,7 +59,7 @@ func (c *Client) sendRecords(ctx context.Context, id string, b *bundleReader) er
 			return err
 		}
 		if len(held) > 0 && (ended || single || afterSingle || len(held) == contracts.MaxImportRecords || size+len(record) > contracts.MaxPayloadBytes) {
-			input := fmt.Appendf(nil, `{"id":%q,"after":%d,"records":[%s]}`, id, sent, bytes.Join(held, []byte(",")))
+			input := fmt.Appendf(nil, `{"id":%q,"offset":%d,"records":[%s]}`, id, sent, bytes.Join(held, []byte(",")))
 			if _, err := c.Call(ctx, contracts.DomainPutImport.Name(), input); err != nil && !ended {
 				return b.explain(err)
 			} else if err != nil {

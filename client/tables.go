@@ -50,8 +50,3 @@ func (c *Client) TableGetUpload(ctx context.Context, in contracts.GetUpload, opt
 func (c *Client) TableCancelUpload(ctx context.Context, in contracts.CancelUpload, opts ...Option) (contracts.Empty, error) {
 	return Do(ctx, c, contracts.TableCancelUpload, in, opts...)
 }
-
-// TableSettle ends the reading of a file. It is for the built-in agent that reads them.
-func (c *Client) TableSettle(ctx context.Context, in contracts.SettleTable, opts ...Option) (contracts.Empty, error) {
-	return Do(ctx, c, contracts.TableSettle, in, opts...)
-}

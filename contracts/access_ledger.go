@@ -10,7 +10,7 @@ var (
 	LedgerOwnerTokenReplaced = ledgerKind("owner_token_replaced", "The holder of a member's data folder ended the owner's tokens. The detail has tokens_ended.")
 	LedgerTokenCreated       = ledgerKind("token_created", "The account got a token. The detail has token_id, narrowed and any expires_at.")
 	LedgerTokenRevoked       = ledgerKind("token_revoked", "A token or a sign-in link of the account was revoked. The detail has token_id.")
-	LedgerSignInCreated      = ledgerKind("signin_created", "A sign-in link was made for the person. The detail has the link's token_id, narrowed and expires_at.")
+	LedgerSignInCreated      = ledgerKind("signin_created", "A sign-in link was made for the person. The detail has link_id, narrowed and expires_at.")
 	LedgerSignInRedeemed     = ledgerKind("signin_redeemed", "The person's sign-in link was used. The detail has link_id, and the token_id that it gave.")
 )
 

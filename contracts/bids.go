@@ -100,7 +100,7 @@ type BidPlaced struct {
 type ListBiddable struct {
 	Types  []string `json:"types" help:"The request types that the worker does."`
 	Member string   `json:"member,omitzero" help:"The member that the process runs on. Tasks whose needs it can never meet are left out."`
-	After  string   `json:"after,omitzero" help:"The next of the answer before. Without it, the list starts at the task that has been open longest."`
+	After  string   `json:"after,omitzero" help:"The next or the position of the answer before. Without it, the list starts at the task that has been open longest."`
 	Limit  int      `json:"limit,omitzero" help:"The most tasks to look at (100, at most 1000)."`
 	Wait   Duration `json:"wait,omitzero" help:"How long to wait if there is nothing new, at most 5m."`
 }
@@ -117,8 +117,9 @@ func (in *ListBiddable) names() []string      { return in.Types }
 
 // Biddable is the output of task.biddable.
 type Biddable struct {
-	Tasks []Task `json:"tasks" help:"Tasks in the state bidding, in the order in which they opened. One that opens again comes again."`
-	Next  string `json:"next" help:"The after of the next call, which then gives only what is new."`
+	Items    []Task `json:"items" help:"Tasks in the state bidding, in the order in which they opened. One that opens again comes again."`
+	Next     string `json:"next,omitzero" help:"Pass it as after to get the next page. Absent on the last one."`
+	Position string `json:"position" help:"How far the list has come. Pass it as after to get what opens later."`
 }
 
 // Auction is where the bidding for a task stands. Costs are hidden until the award.

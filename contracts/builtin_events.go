@@ -12,35 +12,35 @@ var (
 		"All of a file has arrived, and it is yet to be read.")
 	EventDocumentRegistered = declareEvent("document_registered", MayReadWork, "name version data_type",
 		"A glossary or notes were registered.")
-	EventConnectivityBuilt = declareEvent("connectivity_built", MayReadWork, "table version",
+	EventConnectivityBuilt = declareEvent("connectivity_built", MayReadWork, "table version joins",
 		"A table's columns and joins are known.")
-	EventDataUpdated = declareEvent("data_updated", MayReadWork, "table version",
+	EventDataUpdated = declareEvent("data_updated", MayReadWork, "table version rows deleted",
 		"A table has a new version that can be asked about.")
-	EventMeaningChanged = declareEvent("meaning_changed", MayReadWork, "key",
+	EventMeaningChanged = declareEvent("meaning_changed", MayReadWork, "key table names version tier state used_by",
 		"A concept means something else.")
-	EventStructureChanged = declareEvent("structure_changed", MayReadWork, "table version",
+	EventStructureChanged = declareEvent("structure_changed", MayReadWork, "table version deleted added_columns lost_columns changed_columns joins_changed",
 		"A table's columns or joins are not what they were.")
-	EventNodeStateChanged = declareEvent("node_state_changed", MayReadWork, "key",
+	EventNodeStateChanged = declareEvent("node_state_changed", MayReadWork, "key table names version tier state used_by",
 		"A concept was switched on or off.")
-	EventMeaningConflict = declareEvent("meaning_conflict", MayReadWork, "key",
+	EventMeaningConflict = declareEvent("meaning_conflict", MayReadWork, "key detail table version",
 		"Two views of a structure or a concept wait for an admin.")
-	EventConfirmedReuse = declareEvent("confirmed_reuse", MayReadWork, "table version",
+	EventConfirmedReuse = declareEvent("confirmed_reuse", MayReadWork, "table version keys",
 		"A new version of a table keeps what people confirmed.")
 	EventCarryoverChoiceNeeded = declareEvent("carryover_choice_needed", MayReadWork, "name sources",
 		"After a reset, an admin is to pick the knowledge to carry over.")
 	EventCarryoverReady = declareEvent("carryover_ready", MayReadWork, "name",
 		"Earlier knowledge is ready to be matched to the new tables.")
-	EventDeliberationQuestion = declareEvent("deliberation_question", MayReadWork, "question",
+	EventDeliberationQuestion = declareEvent("deliberation_question", MayReadWork, "question id term table key document options asked_at",
 		"A person is asked what a word means.")
 	EventExploratoryQuestion = declareEvent("exploratory_question", MayReadWork, "question table kind interest measure",
 		"A question is suggested.")
-	EventRepeatedRejection = declareEvent("repeated_rejection", MayReadWork, "key cause",
+	EventRepeatedRejection = declareEvent("repeated_rejection", MayReadWork, "key cause table count questions request_ids",
 		"One thing was rejected three times.")
-	EventDemandAccumulated = declareEvent("demand_accumulated", MayReadWork, "term",
+	EventDemandAccumulated = declareEvent("demand_accumulated", MayReadWork, "term status count questions tables first_asked last_asked data_types",
 		"An unknown term was asked for three times.")
 	EventDomainRegistered = declareEvent("domain_registered", MayReadWork, "name",
 		"A domain is new.")
-	EventProgress = declareEvent("progress", MayReadWork, "request_id",
+	EventProgress = declareEvent("progress", MayReadWork, "request_id attempt span phase at took error",
 		"A step of a built-in agent's work has started or ended.")
 )
 

@@ -137,7 +137,7 @@ type RevertConcept struct {
 	Table   string    `json:"table,omitzero" help:"Its table, if several have a concept of that name."`
 	Version uint64    `json:"version,omitzero" help:"The version to bring back (the one before)."`
 	Reason  string    `json:"reason,omitzero" help:"Why. It goes in the ledger."`
-	Target  string    `json:"target,omitzero" help:"The agent that gets the request, which is A7."`
+	Target  string    `json:"target,omitzero" help:"The agent that gets the request, which is A7, the meaning agent."`
 	Wait    *Duration `json:"wait,omitzero" help:"How long to wait for the result, at most 5m (5m)."`
 }
 

@@ -3,7 +3,9 @@ package contracts
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -28,6 +30,31 @@ func TestBadEventInputsNameTheirCause(t *testing.T) {
 	} {
 		if _, err := c.op.Decode([]byte(c.input)); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%.80s gave %v, want %q", c.input, err, c.says)
+		}
+	}
+}
+
+func TestTheBuiltinAgentsEventsListTheFieldsOfTheirPayloads(t *testing.T) {
+	for payload, events := range map[reflect.Type][]*EventType{
+		reflect.TypeFor[TableEvent]():      {EventConnectivityBuilt, EventDataUpdated, EventStructureChanged, EventConfirmedReuse},
+		reflect.TypeFor[ConceptEvent]():    {EventMeaningChanged, EventNodeStateChanged},
+		reflect.TypeFor[MeaningConflict](): {EventMeaningConflict},
+		reflect.TypeFor[MeaningQuestion](): {EventDeliberationQuestion},
+		reflect.TypeFor[Suggestion]():      {EventExploratoryQuestion},
+		reflect.TypeFor[Progress]():        {EventProgress},
+	} {
+		sent, listed := map[string]bool{}, map[string]bool{}
+		for field := range payload.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			sent[name] = true
+		}
+		for _, event := range events {
+			for _, name := range event.Fields() {
+				listed[name] = true
+			}
+		}
+		if !maps.Equal(sent, listed) {
+			t.Errorf("%v has %v, and its events list %v", payload, sent, listed)
 		}
 	}
 }

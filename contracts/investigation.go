@@ -42,11 +42,11 @@ type Investigation struct {
 	Table   string              `json:"table,omitzero" help:"The table, if it is about one."`
 
 	Questions  []string                 `json:"questions,omitzero" help:"Questions that led to it."`
-	Tables     []AnalyzedTable          `json:"tables,omitzero" help:"The tables that A6 looked at."`
+	Tables     []AnalyzedTable          `json:"tables,omitzero" help:"The tables that the structure agent looked at."`
 	Causes     []DataCause              `json:"causes,omitzero" help:"What may be behind it."`
 	Candidates []InvestigationCandidate `json:"candidates,omitzero" help:"What its terms may mean, the likeliest first."`
 	Passages   []string                 `json:"passages,omitzero" help:"Where documents name them."`
-	Helpers    []InvestigationHelper    `json:"helpers,omitzero" help:"The requests to A6 and A7."`
+	Helpers    []InvestigationHelper    `json:"helpers,omitzero" help:"The requests to the structure and meaning agents."`
 	Partial    bool                     `json:"partial,omitzero" help:"Whether one of them failed or was late."`
 
 	Review     *InvestigationDecision `json:"review,omitzero" help:"The last review."`
@@ -73,6 +73,6 @@ type InvestigationDecision struct {
 	Dismissed bool      `json:"dismissed,omitzero" help:"Whether it was dismissed."`
 	Name      string    `json:"name,omitzero" help:"The word that was given a meaning."`
 	Means     string    `json:"means,omitzero" help:"That meaning."`
-	RequestID string    `json:"request_id,omitzero" help:"The request to A7, which may have refused it."`
+	RequestID string    `json:"request_id,omitzero" help:"The request to the meaning agent, which may have refused it."`
 	Reason    string    `json:"reason,omitzero" help:"Why."`
 }

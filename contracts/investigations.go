@@ -54,7 +54,7 @@ type ReviewInvestigation struct {
 	Tier      Tier      `json:"tier,omitzero" help:"The meaning's tier: candidate, confirmed (the default) or approved."`
 	Replace   bool      `json:"replace,omitzero" help:"Take the place of a meaning that others gave or confirmed, and do not become its rival."`
 	Reason    string    `json:"reason,omitzero" help:"Why. It goes in the concept's history."`
-	Wait      *Duration `json:"wait,omitzero" help:"How long to wait for A7, at most 5m (5m)."`
+	Wait      *Duration `json:"wait,omitzero" help:"How long to wait for the meaning agent, at most 5m (5m)."`
 }
 
 func (in *ReviewInvestigation) prepare() error {
@@ -82,7 +82,7 @@ func (in *ReviewInvestigation) waitField() *Duration { return in.Wait }
 // ReviewedInvestigation is the output of investigation.review.
 type ReviewedInvestigation struct {
 	Investigation Run[Investigation] `json:"investigation" help:"The investigation as it stands now."`
-	Result        *Result            `json:"result,omitzero" help:"A7's result, as that of concept.define. If it is failed, the investigation still waits."`
+	Result        *Result            `json:"result,omitzero" help:"The meaning agent's result, as that of concept.define. If it is failed, the investigation still waits."`
 }
 
 // OneInvestigation is the output of investigation.get.

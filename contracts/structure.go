@@ -95,7 +95,7 @@ func (in *EditStructure) checkSubject() error {
 	case file && (in.Column != "" || column || join) || column && join:
 		return ErrInvalid.Errorf("one edit is about a column, a join or the file: make an edit for each")
 	case column && in.Column == "":
-		return ErrInvalid.Errorf(`column is missing: "moot structure show" lists the columns`)
+		return ErrInvalid.Errorf(`column is missing: "moot structure get" lists the columns`)
 	case join:
 		return checkJoin(Join{in.Table, in.Column, in.ToTable, in.ToColumn})
 	}

@@ -16,7 +16,7 @@ type RevertStructure struct {
 	Version uint64    `json:"version,omitzero" help:"The version to bring back (the one before). With to, it is the current version that you have seen."`
 	To      uint64    `json:"to,omitzero" help:"The version to bring back, only if the item is still at version."`
 	Reason  string    `json:"reason,omitzero" help:"Why. It goes in the ledger."`
-	Target  string    `json:"target,omitzero" help:"The agent that gets the request, which is A6."`
+	Target  string    `json:"target,omitzero" help:"The agent that gets the request, which is A6, the structure agent."`
 	Wait    *Duration `json:"wait,omitzero" help:"How long to wait for the result, at most 5m (5m)."`
 }
 

@@ -76,7 +76,7 @@ const MaxImportRecords = 200
 // PutImport is the input of domain.put_import.
 type PutImport struct {
 	ID      string         `json:"id" help:"The import's id."`
-	After   int64          `json:"after,omitzero" help:"How many records were sent before these."`
+	Offset  int64          `json:"offset,omitzero" help:"How many records were sent before these."`
 	Records []BundleRecord `json:"records" help:"1 to 200 records. A contract comes alone."`
 }
 
@@ -101,7 +101,7 @@ func (in *PutImport) prepare() error {
 func (in *PutImport) Fault(record int, err error) error {
 	const headerLines = 1
 	problem := AsError(err)
-	return problem.Code.Errorf("line %d of the bundle: %s", in.After+int64(record)+1+headerLines, problem.Detail)
+	return problem.Code.Errorf("line %d of the bundle: %s", in.Offset+int64(record)+1+headerLines, problem.Detail)
 }
 
 // FinishImport is the input of domain.finish_import.

@@ -125,7 +125,7 @@ func TestAnImportThatIsLeftAloneLeavesNoRow(t *testing.T) {
 	s := startSwarm(t)
 	id := s.do("owner", "domain.begin_import", `{"name": "new", "admin": "lee"}`).(*contracts.Import).ID
 	s.do("owner", "domain.put_import", `{"id": %q, "records": [{"contract": {"kind": "request", "name": "c"}}]}`, id)
-	s.do("owner", "domain.put_import", `{"id": %q, "after": 1, "records": [{"value": {"key": "k", "value": 1}}]}`, id)
+	s.do("owner", "domain.put_import", `{"id": %q, "offset": 1, "records": [{"value": {"key": "k", "value": 1}}]}`, id)
 	rows := func() (n int) {
 		must(t, s.m.store.Dump(func(key, _ []byte) {
 			if key[3] == 2 || store.TableID(key[4]) == store.Imports {

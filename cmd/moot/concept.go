@@ -10,15 +10,13 @@ import (
 )
 
 func (a *app) concept() *cobra.Command {
-	show := conceptErrand(a, contracts.ConceptGet, verb{"show NAME", "name", "moot concept show revenue"}, a.showConcept)
-	show.Aliases = []string{"get"}
 	apply := conceptErrand(a, contracts.ConceptApply, verb{"apply CHANGES", "changes", `
 moot concept apply @changes.json
 moot concept apply '[{"text": "revenue is price times quantity"}, {"action": "approve", "name": "revenue"}]'`}, a.showConceptOutcome)
 	resolve := conceptErrand(a, contracts.ConceptResolve, verb{"resolve NAME", "name", `moot concept resolve revenue --pick "price times quantity"`}, a.showConceptOutcome)
 	resolve.input.field("pick").orText = true
 	revert := conceptErrand(a, contracts.ConceptRevert, verb{"revert NAME [VERSION]", "name version", "moot concept revert revenue\nmoot concept revert revenue 1"}, a.showConceptOutcome)
-	revert.Flag("target").Hidden = true
+	dropFlags(revert.Command, "target")
 	return group("concept", "Say what words mean, and judge what was learned", "moot concept define \"revenue is price times quantity\"\nmoot concept list",
 		conceptErrand(a, contracts.ConceptDefine, verb{"define [TEXT]", "text", `
 moot concept define "revenue is price times quantity"
@@ -28,7 +26,7 @@ moot concept define --name margin --means "revenue minus cost" --table orders`},
 moot concept precheck "revenue is price times quantity minus discount"
 moot concept precheck --changes '[{"action": "off", "name": "revenue"}]'`}, a.showPrecheck).Command,
 		operation(a, contracts.ConceptList, verb{"list", "", "moot concept list\nmoot concept list --table orders"}, table(a, conceptHeader, conceptRow)),
-		show.Command,
+		conceptErrand(a, contracts.ConceptGet, verb{"get NAME", "name", "moot concept get revenue"}, a.showConcept).Command,
 		conceptErrand(a, contracts.ConceptQuestions, verb{"questions", "", "moot concept questions"}, func(open contracts.OpenQuestions) {
 			table(a, "ID TERM QUESTION", func(q contracts.MeaningQuestion) []string { return []string{q.ID, q.Term, q.Question} })(
 				contracts.Page[contracts.MeaningQuestion]{Items: open.Questions})
@@ -64,7 +62,8 @@ func conceptErrand[In, Payload any](a *app, op contracts.Op[In, contracts.OneRes
 func (a *app) conceptChange(action contracts.ConceptAction, use, help, example string) *cobra.Command {
 	name, _, _ := strings.Cut(use, " ")
 	call := conceptErrand(a, contracts.ConceptApply, verb{use, "", "moot concept " + name + " " + example}, a.showConceptOutcome)
-	call.Short, call.Long, call.Flag("changes").Hidden = strings.TrimSuffix(help, "."), help, true
+	call.Short, call.Long = strings.TrimSuffix(help, "."), help
+	dropFlags(call.Command, "changes")
 	change, apply := contracts.ConceptChange{Action: action}, call.RunE
 	if action != contracts.ActionDismiss {
 		call.Flags().StringVar(&change.Table, "table", "", "the concept's table, if several have one of that name")

@@ -20,9 +20,7 @@ moot graph --format dot | dot -Tsvg > graph.svg`)
 	format := cmd.Flags().String("format", "tree", "tree, mermaid or dot")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"tree", "mermaid", "dot"}, cobra.ShellCompDirectiveNoFileComp)) // the flag is new
 	in := defineInput(cmd, contracts.GraphGet.Operation, nil)
-	for _, ofPages := range []string{"after", "limit", "stale"} {
-		cmd.Flag(ofPages).Hidden = true
-	}
+	dropFlags(cmd, "after", "limit", "stale")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		_, decoded, err := in.encode()
 		if err != nil {
@@ -32,7 +30,8 @@ moot graph --format dot | dot -Tsvg > graph.svg`)
 	}
 
 	forget := a.define(contracts.GraphForget.Operation, verb{"forget", "", "moot graph forget --before 90d\nmoot graph forget --from old-agent"})
-	forget.all, forget.Flag("all").Hidden = true, true
+	forget.all = true
+	dropFlags(forget.Command, "all")
 	forget.RunE = func(_ *cobra.Command, args []string) error {
 		total := 0
 		return perform(a, forget, args, func(out contracts.Forgotten) {

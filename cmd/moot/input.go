@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/moot/moot/cmd/moot/internal/wrap"
 	"github.com/moot/moot/contracts"
@@ -28,7 +29,12 @@ type field struct {
 	orFile     bool     // what does not look like JSON names a file
 }
 
-func (f *field) flagName() string { return strings.ReplaceAll(f.name, "_", "-") }
+func (f *field) flagName() string {
+	if f.name == "data" { // --data is the node's folder, on every command
+		return "base64"
+	}
+	return strings.ReplaceAll(f.name, "_", "-")
+}
 
 func (f *field) Type() string   { return f.kind }
 func (f *field) String() string { return strings.Join(f.texts, ",") }
@@ -184,6 +190,18 @@ func defineInput(cmd *cobra.Command, op *contracts.Operation, positional []strin
 		}
 	}
 	return in
+}
+
+// dropFlags takes away the flags that the command fills itself, or has no use for.
+func dropFlags(cmd *cobra.Command, names ...string) {
+	all := cmd.Flags()
+	cmd.ResetFlags()
+	cmd.Flags().SortFlags = all.SortFlags
+	all.VisitAll(func(f *pflag.Flag) {
+		if !slices.Contains(names, f.Name) {
+			cmd.Flags().AddFlag(f)
+		}
+	})
 }
 
 func choicesOf(t reflect.Type) []string {

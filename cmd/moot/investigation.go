@@ -13,9 +13,8 @@ import (
 type investigation = contracts.Run[contracts.Investigation]
 
 func (a *app) investigations() *cobra.Command {
-	show := operation(a, contracts.InvestigationGet, verb{"show [ID]", "id", "moot investigation show 1\nmoot investigation show --target revenue"},
+	get := operation(a, contracts.InvestigationGet, verb{"get [ID]", "id", "moot investigation get 1\nmoot investigation get --target revenue"},
 		func(out contracts.OneInvestigation) { a.showInvestigation(out.Investigation) })
-	show.Aliases = []string{"get"}
 	return group("investigation", "Have unknown terms and wrong answers looked into, and review what is found",
 		"moot investigation list\nmoot investigation review 1 --means 'price times quantity'",
 		refusable(a, contracts.InvestigationStart.Operation, verb{"start [TARGET]", "target", `
@@ -26,7 +25,7 @@ moot investigation start --table orders`}, a.showStarted),
 			table(a, "ID TARGET STATUS TRIGGER JOINED SUMMARY", func(run investigation) []string {
 				return []string{count(run.ID), run.Target, string(run.Report.Status), run.Trigger.RequestType, count(run.Joined), run.Report.Summary}
 			})),
-		show,
+		get,
 		refusable(a, contracts.InvestigationReview.Operation, verb{"review [ID]", "id", `
 moot investigation review 1 --candidate 2
 moot investigation review --target revenue --means "price times quantity" --tier approved

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/moot/moot/cmd/moot/internal/settings"
+	"github.com/moot/moot/cmd/moot/internal/wrap"
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/internal/api"
 	"github.com/moot/moot/internal/api/mcp"
@@ -36,7 +38,7 @@ func (s nameSet) add(words ...string) {
 // -update adds lines to the list, and never drops one.
 func TestTheNamesOfTheWireAndTheCommandLineStay(t *testing.T) {
 	names := nameSet{}
-	if err := errors.Join(names.addRoutes(), names.addTools(), names.addValues()); err != nil {
+	if err := errors.Join(names.addRoutes(), names.addTools(), names.addValues(), names.addMetrics()); err != nil {
 		t.Fatal(err)
 	}
 	names.addCommands()
@@ -194,13 +196,43 @@ func (s nameSet) addValues() error {
 	return nil
 }
 
-func (s nameSet) addCommands() {
+// addMetrics reads the reference, which another test holds to what a node serves.
+func (s nameSet) addMetrics() error {
+	page, err := os.ReadFile("../../docs/metrics.md")
+	for _, row := range regexp.MustCompile(`(?m)^\| .(moot_\w+). \| (\w+) \|([^|:]*)`).FindAllStringSubmatch(string(page), -1) {
+		s.add("metric", row[1], row[2])
+		for _, label := range regexp.MustCompile(`\w+`).FindAllString(row[3], -1) {
+			s.add("metric", row[1], "by", label)
+		}
+	}
+	return err
+}
+
+func TestNoFieldTakesTheNameOfAClientsFlag(t *testing.T) {
+	shared := pflag.NewFlagSet("", pflag.ContinueOnError)
+	new(app).defineFlags(shared)
 	visit(newRoot(), func(cmd *cobra.Command) {
+		shared.VisitAll(func(want *pflag.Flag) {
+			if f := cmd.Flags().Lookup(want.Name); f != nil && cmd.Annotations[operationKey] != "" && !settings.Marked(f) {
+				t.Errorf("%s has a --%s of its own", cmd.CommandPath(), f.Name)
+			}
+		})
+	})
+}
+
+func (s nameSet) addCommands() {
+	for _, name := range []string{apiKeyVariable, wrap.AgentVariable, wrap.FenceVariable, wrap.RequestVariable, wrap.TraceVariable, wrap.UnitsPrefix, wrap.AmountPrefix} {
+		s.add("variable", name)
+	}
+	visit(newRoot(), func(cmd *cobra.Command) {
+		if cmd.Name() == guardName {
+			return
+		}
 		s.add("command", cmd.CommandPath())
 		for _, alias := range cmd.Aliases {
 			s.add("command", cmd.Parent().CommandPath(), alias)
 		}
-		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
 			s.add("command", cmd.CommandPath(), "--"+f.Name)
 			if f.Shorthand != "" {
 				s.add("command", cmd.CommandPath(), "-"+f.Shorthand)

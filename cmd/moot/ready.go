@@ -35,7 +35,7 @@ moot ready --http moot2:7400 --wait 2m`)
 	addSettings(cmd, func(flags *pflag.FlagSet) {
 		flags.StringVar(&addr, "http", moot.DefaultHTTPAddr, "the `address` of the node's API, as \"moot node\" takes it")
 	})
-	cmd.Flags().Var(&wait, "wait", "keep asking for this `long`")
+	cmd.Flags().Var(&wait, "wait", "keep asking for this long")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		host, port, err := net.SplitHostPort(addr)
 		if host == "" || net.ParseIP(host).IsUnspecified() {

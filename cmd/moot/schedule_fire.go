@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,38 +22,27 @@ schedule.fire:NAME is enough.
 The exit status is 0 if the task was submitted, also by another fire of the slot, and without --wait if an
 approval was asked for. It is 77 if the approval is refused, and 78 if nobody has decided yet.`
 
-// untilDecided is the value of a --wait that has none.
-const untilDecided = "decided"
-
 func (a *app) scheduleFire() *cobra.Command {
 	call := a.define(contracts.ScheduleFire.Operation, verb{"fire NAME", "name", `
 moot schedule fire nightly --slot auto --wait
 moot schedule fire nightly --slot 2030-01-01 --wait=1h
 moot schedule fire nightly --approval-id 1-9f86d081`})
 	call.Long += scheduleFireHelp
-	call.Flag("wait").NoOptDefVal = untilDecided
-	call.Flag("wait").Usage = "Wait for the decision, and then fire. --wait=1h gives up after that long."
+	var wait optionalWait
+	dropFlags(call.Command, "wait")
+	wait.define(call.Flags(), "Wait for the decision, and then fire. --wait=1h gives up after that long.")
 	call.RunE = func(_ *cobra.Command, args []string) error {
-		if err := call.prepare(args); err != nil {
+		if err := cmp.Or(wait.checkArguments(args), call.prepare(args)); err != nil {
 			return err
 		}
-		wait := call.input.field("wait")
-		waits, patience := len(wait.texts) > 0, contracts.Duration(math.MaxInt64)
-		if waits && wait.texts[0] != untilDecided {
-			var err error
-			if patience, err = contracts.ParseDuration(wait.texts[0]); err != nil {
-				return invalid("wait: %w", err)
-			}
-		}
-		wait.texts = nil
 		_, input, err := call.input.encode()
 		if err != nil {
 			return err
 		}
 		in := *input.(*contracts.FireSchedule)
 		return a.connected(call.Command, func(ctx context.Context, c *client.Client) error {
-			if waits {
-				return a.fireWhenDecided(ctx, c, in, call.write, time.Duration(patience))
+			if wait.on {
+				return a.fireWhenDecided(ctx, c, in, call.write, wait.limit)
 			}
 			out, err := c.ScheduleFire(ctx, in, call.write.options()...)
 			if err != nil {

@@ -12,10 +12,10 @@ import (
 )
 
 func (a *app) structure() *cobra.Command {
-	show := operation(a, contracts.StructureGet, verb{"show TABLE", "table", "moot structure show orders"}, a.showStructure)
-	show.Aliases = []string{"get"}
-	return group("structure", "See, correct and confirm how tables are read and joined", "moot structure show orders\nmoot structure confirm orders",
-		show,
+	revert := a.decision(contracts.StructureRevert.Operation, verb{"revert KEY [VERSION]", "key version", "moot structure revert structure/column/orders/weight"})
+	dropFlags(revert, "target")
+	return group("structure", "See, correct and confirm how tables are read and joined", "moot structure get orders\nmoot structure confirm orders",
+		operation(a, contracts.StructureGet, verb{"get TABLE", "table", "moot structure get orders"}, a.showStructure),
 		a.decision(contracts.StructureEdit.Operation, verb{"edit TABLE [COLUMN]", "table column", `
 moot structure edit orders placed --day-first
 moot structure edit orders weight --unit kg --empty=-999,NA
@@ -24,7 +24,7 @@ moot structure edit orders --header-line 3`}),
 		a.decision(contracts.StructureConfirm.Operation, verb{"confirm TABLE [COLUMN]", "table column", `
 moot structure confirm orders
 moot structure confirm orders customer_id --to-table customers --to-column id`}),
-		a.decision(contracts.StructureRevert.Operation, verb{"revert KEY [VERSION]", "key version", "moot structure revert structure/column/orders/weight"}),
+		revert,
 	)
 }
 

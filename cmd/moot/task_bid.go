@@ -27,7 +27,7 @@ func (a *app) taskBiddable() *cobra.Command {
 			table(a, "ID TYPE NEEDS BIDS CLOSES PAYLOAD", func(t contracts.Task) []string {
 				return []string{t.Request.RequestID, t.Request.RequestType, needsOf(t), strconv.Itoa(t.Auction.Bids), moment(t.Auction.ClosesAt),
 					screen.Shorten(string(t.Request.RequestPayload))}
-			})(contracts.Page[contracts.Task]{Items: out.Tasks})
+			})(contracts.Page[contracts.Task]{Items: out.Items})
 		})
 }
 

@@ -87,7 +87,7 @@ func (s *submission) runEach() error {
 	}
 	return s.connected(s.Command, func(ctx context.Context, c *client.Client) error {
 		sent, err := s.submitRows(ctx, c, spool, template.RequestID)
-		if err == nil && s.wait {
+		if err == nil && s.wait.on {
 			err = s.bounded(ctx, func(ctx context.Context) error { return s.followRows(ctx, c, spool) })
 		}
 		if code := exitCodeOf(err); err != nil && code != exitTaskFailed && code != exitNeedsAnswer && (sent > 0 || code == exitUnknown || ctx.Err() != nil) {
@@ -126,7 +126,7 @@ func (s *submission) load(template contracts.SubmitTask) (spool *bulk.Spool, err
 func (s *submission) submitRows(ctx context.Context, c *client.Client, spool *bulk.Spool, prefix string) (sent int, err error) {
 	bar := s.screen.Progress("submitting", spool.Len())
 	// On a terminal, thousands of ids would only bury the summary.
-	quiet := s.wait || !s.json && screen.IsTerminal(s.screen.Out)
+	quiet := s.wait.on || !s.json && screen.IsTerminal(s.screen.Out)
 	var warnings []string
 	repeated := 0
 	err = spool.Submit(ctx, c, s.write.fence, func(_ bulk.Row, output json.RawMessage) error {

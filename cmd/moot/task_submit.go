@@ -1,18 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/cmd/moot/internal/bulk"
 	"github.com/moot/moot/cmd/moot/internal/screen"
-	"github.com/moot/moot/cmd/moot/internal/settings"
 	"github.com/moot/moot/cmd/moot/internal/wrap"
 	"github.com/moot/moot/contracts"
 )
@@ -34,9 +33,8 @@ each row, in the file's order.`
 type submission struct {
 	*app
 	*invocation
-	wait    bool
-	timeout settings.Duration
-	each    eachFlags
+	wait optionalWait
+	each eachFlags
 }
 
 func (a *app) taskSubmit() *cobra.Command {
@@ -46,15 +44,14 @@ moot task submit review @request.json --request-id pr-7 --deadline 10m
 moot task submit train --needs gpu=2,model=a100 --bidding 2s
 moot task submit ship --each orders.csv --wait > results.jsonl`})}
 	s.Long += submitHelp
-	s.Flags().BoolVar(&s.wait, "wait", false, "wait for the result, and print it")
-	s.Flags().Var(&s.timeout, "timeout", "with --wait: stop waiting after this long, and leave the task as it is")
+	s.wait.define(s.Flags(), "Wait for the result, and print it. --wait=1h stops waiting after that long, and leaves the task as it is.")
 	s.each.define(s.Flags())
 	s.RunE = func(_ *cobra.Command, args []string) error { return s.run(args) }
 	return a.asClient(a.withJSON(s.Command))
 }
 
 func (s *submission) run(args []string) error {
-	if err := s.prepare(args); err != nil {
+	if err := cmp.Or(s.wait.checkArguments(args), s.prepare(args)); err != nil {
 		return err
 	}
 	if err := spellOutNeeds(s.input.field("needs")); err != nil {
@@ -63,9 +60,6 @@ func (s *submission) run(args []string) error {
 	// The fence would say the same, but under a lock inside a task it is the lock's.
 	if parent, cause := inherited(s.Command, wrap.RequestVariable), s.input.field("cause_ref"); parent != "" && len(cause.texts) == 0 && s.write.fence != 0 {
 		cause.texts = []string{parent}
-	}
-	if s.timeout != 0 && !s.wait {
-		return invalid("--timeout bounds --wait: add that, or bound the task itself with --deadline")
 	}
 	if s.Flags().Changed("each") {
 		return s.runEach()
@@ -92,13 +86,13 @@ func (s *submission) submitOne(ctx context.Context, c *client.Client, input json
 		return err
 	}
 	id := submitted.Task.Request.RequestID
-	if !s.json || s.wait {
+	if !s.json || s.wait.on {
 		s.warn(submitted.Warnings)
 	}
 	if submitted.Duplicate && !s.json {
 		s.screen.Remark("The task %s was there already.", id)
 	}
-	if !s.wait {
+	if !s.wait.on {
 		return present(s.app, output, func(contracts.Submitted) { s.screen.Line("%s", id) })
 	}
 	return s.bounded(ctx, func(ctx context.Context) error {
@@ -112,16 +106,16 @@ func (s *submission) submitOne(ctx context.Context, c *client.Client, input json
 	})
 }
 
-// bounded applies --timeout to a wait.
+// bounded applies the limit of --wait.
 func (s *submission) bounded(ctx context.Context, wait func(context.Context) error) error {
-	if s.timeout == 0 {
+	if s.wait.limit == forEver {
 		return wait(ctx)
 	}
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(s.timeout))
+	ctx, cancel := context.WithTimeout(ctx, s.wait.limit)
 	defer cancel()
 	err := wait(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return exitError{exitUnknown, fmt.Errorf("no result within %v", &s.timeout)}
+		return exitError{exitUnknown, fmt.Errorf("no result within %v", contracts.Duration(s.wait.limit))}
 	}
 	return err
 }

@@ -49,7 +49,7 @@ export MOOT_DATA="$dir/ash"
 job() {
 	id=$1
 	shift
-	echo "$id: $(moot task submit train --request-id "$id" --wait --timeout 1m "$@" 2>/dev/null)"
+	echo "$id: $(moot task submit train --request-id "$id" --wait=1m "$@" 2>/dev/null)"
 }
 
 echo "A label picks the machine:"

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,6 +20,8 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/moot/moot/contracts"
 )
 
 const module = "github.com/moot/moot"
@@ -139,7 +142,7 @@ func TestThePublicNamesAreThoseListed(t *testing.T) {
 
 // unpromised matches the lines of the names whose comment says that they promise nothing.
 func unpromised(t *testing.T) *regexp.Regexp {
-	var patterns []string
+	patterns := builtinOnly()
 	for path, file := range sources(t) {
 		if folder := filepath.Dir(path); folder != "contracts" && folder != "proof" {
 			continue
@@ -162,6 +165,40 @@ func unpromised(t *testing.T) *regexp.Regexp {
 		}
 	}
 	return regexp.MustCompile(`^(` + strings.Join(patterns, "|") + `)\b`)
+}
+
+// builtinOnly matches the operations that only built-in agents may call, and the types that no other has.
+func builtinOnly() (patterns []string) {
+	own, shared := map[reflect.Type]bool{}, map[reflect.Type]bool{}
+	for _, op := range contracts.Operations() {
+		into := shared
+		if op.Permission() == contracts.MayBeBuiltin {
+			into = own
+			patterns = append(patterns, `var contracts\.(?i:`+strings.NewReplacer(".", "", "_", "").Replace(op.Name())+`)`)
+		}
+		collect(op.InputType(), into)
+		collect(op.OutputType(), into)
+	}
+	for t := range own {
+		if !shared[t] && t.Name() != "" {
+			patterns = append(patterns, `(type |func \(\*?)contracts\.`+regexp.QuoteMeta(t.Name()))
+		}
+	}
+	return patterns
+}
+
+func collect(t reflect.Type, into map[reflect.Type]bool) {
+	if into[t] {
+		return
+	}
+	switch into[t] = true; t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map:
+		collect(t.Elem(), into)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			collect(field.Type, into)
+		}
+	}
 }
 
 func describe(object types.Object, qualify types.Qualifier) []string {

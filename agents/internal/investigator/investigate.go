@@ -103,7 +103,7 @@ func (w *work) examineQuestions(ctx context.Context, q *inquiry) error {
 		q.blame(contracts.CauseUnknownTerm, "No column, value or concept in use explains %q.", term)
 	}
 	for _, name := range choose.Distinct(concepts) {
-		q.blame(contracts.CauseKnownTerm, `The answer rests on the concept %q: "moot concept show" has its meaning and its history.`, name)
+		q.blame(contracts.CauseKnownTerm, `The answer rests on the concept %q: "moot concept get" has its meaning and its history.`, name)
 	}
 	if q.terms = choose.Distinct(append(unknown, concepts...)); len(unknown) > 0 && q.Kind == contracts.InvestigateQuestion {
 		q.Term, q.Unknown, q.data.Term = unknown[0], true, unknown[0]

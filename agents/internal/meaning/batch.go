@@ -116,7 +116,7 @@ func (w *work) sayingsIn(c contracts.ConceptChange) (sayings []saying, _ error) 
 // checkVersion lets a change pass that is made already, as another attempt finds it.
 func (w *work) checkVersion(key string, seen uint64) error {
 	if was, e := w.before[key], w.book[key]; seen != 0 && seen != was.Version && (!same(was.Says, e.Says) || was.Tier != e.Tier) {
-		return contracts.ErrConflict.Errorf("%q is at version %d, not %d: look at it again with \"moot concept show\"", e.Says.Name, was.Version, seen)
+		return contracts.ErrConflict.Errorf("%q is at version %d, not %d: look at it again with \"moot concept get\"", e.Says.Name, was.Version, seen)
 	}
 	return nil
 }

@@ -15,7 +15,10 @@ func same[T any](a, b T) bool { return bytes.Equal(writes.Encode(a), writes.Enco
 // commit writes the drafts, and announces what has really changed.
 func (w *work) commit(ctx context.Context) error {
 	for _, key := range w.order {
-		w.write(w.before[key], w.book[key], w.drafts[key])
+		e, d := w.book[key], w.drafts[key]
+		if w.write(w.before[key], e, d); d.demoted != "" && e.Tier == contracts.TierCandidate {
+			w.note("%s", d.demoted)
+		}
 	}
 	return w.announce(ctx)
 }

@@ -3,6 +3,7 @@ package meaning
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func (w *work) settle(ctx context.Context, s saying, c contracts.Concept) error 
 	d := w.put(e, s.evidence.Reason)
 	d.rival, d.asserts, d.evidence = rival, true, append(d.evidence, s.evidence)
 	if !rival && catalog.Confirmed(was.KnowledgeItem) && e.Tier == contracts.TierCandidate {
-		w.note("%q was %s. Its new meaning is a candidate.", c.Name, was.Tier)
+		d.demoted = fmt.Sprintf("%q was %s. Its new meaning is a candidate.", c.Name, was.Tier)
 	}
 	return nil
 }

@@ -162,12 +162,12 @@ func (w *work) revert(ctx context.Context) error {
 
 func (w *work) valueAt(ctx context.Context, e entry, version uint64) (json.RawMessage, error) {
 	if version == 0 || version >= e.Version {
-		return nil, refuse(`%s is at version %d, and that is no earlier one: "moot concept show" has its history`, e.Key, e.Version)
+		return nil, refuse(`%s is at version %d, and that is no earlier one: "moot concept get" has its history`, e.Key, e.Version)
 	}
 	for change, err := range client.All(ctx, w.client, contracts.KnowledgeHistory, contracts.ListKnowledgeChanges{Key: e.Key}) {
 		if err != nil || change.Version == version {
 			return change.Value, err
 		}
 	}
-	return nil, contracts.ErrNotFound.Errorf(`%s has no version %d: "moot concept show" has its history`, e.Key, version)
+	return nil, contracts.ErrNotFound.Errorf(`%s has no version %d: "moot concept get" has its history`, e.Key, version)
 }

@@ -43,6 +43,8 @@ type draft struct {
 	asserts  bool
 	evidence []contracts.ConceptEvidence
 	reason   string
+	// demoted is a note for the user, unless a later change raises the tier again.
+	demoted string
 }
 
 func (w *work) open(ctx context.Context) (err error) {

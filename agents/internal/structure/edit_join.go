@@ -69,7 +69,7 @@ func (w *work) known(j contracts.Join) (contracts.Join, error) {
 	case catalog.Stands(back) || back.Version != 0 && w.items.All[j.Key()].Version == 0:
 		return reversed(j), nil
 	case w.items.All[j.Key()].Version == 0:
-		return j, contracts.ErrNotFound.Errorf(`no join is known from %q of %q to %q of %q: "moot structure show" lists the joins, and "moot structure edit" adds one`,
+		return j, contracts.ErrNotFound.Errorf(`no join is known from %q of %q to %q of %q: "moot structure get" lists the joins, and "moot structure edit" adds one`,
 			j.Column, j.Table, j.ToColumn, j.ToTable)
 	}
 	return j, nil

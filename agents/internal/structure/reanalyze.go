@@ -137,7 +137,7 @@ func (a *analysis) addTable(t contracts.TableSummary, s *study, items *catalog.I
 	for _, d := range s.Doubts {
 		if suspects[d.Column] {
 			a.add(contracts.DataCause{Kind: contracts.CauseOpenDoubt, Table: t.Name, Column: d.Column},
-				`The %s of %q is a guess, which "moot structure show %s" explains.`, strings.ReplaceAll(d.Field, "_", " "), cmp.Or(d.Column, t.Name), t.Name)
+				`The %s of %q is a guess, which "moot structure get %s" explains.`, strings.ReplaceAll(d.Field, "_", " "), cmp.Or(d.Column, t.Name), t.Name)
 		}
 	}
 	for _, c := range items.Contradictions(t.Name, t.Version) {

@@ -38,11 +38,11 @@ func recordEnded(tx *store.Tx, kind contracts.LedgerKind, by, name string, token
 
 // recordToken leaves out what the token is narrowed to, since that has names.
 func recordToken(tx *store.Tx, id string, t *token) {
-	kind := contracts.LedgerTokenCreated
+	kind, field := contracts.LedgerTokenCreated, "token_id"
 	if t.isLink() {
-		kind = contracts.LedgerSignInCreated
+		kind, field = contracts.LedgerSignInCreated, "link_id"
 	}
-	recordWidely(tx, kind, t.madeBy, t.account, ops.Object{}.Text("token_id", id).Bool("narrowed", len(t.only) > 0).Time("expires_at", t.expires))
+	recordWidely(tx, kind, t.madeBy, t.account, ops.Object{}.Text(field, id).Bool("narrowed", len(t.only) > 0).Time("expires_at", t.expires))
 }
 
 func recordRole(tx *store.Tx, kind contracts.LedgerKind, by, account string, r *role) {

@@ -128,8 +128,8 @@ func putImport(tx *store.Tx, c *ops.Call, in *contracts.PutImport) (*store.Empty
 	if err != nil {
 		return nil, err
 	}
-	if in.After != a.records {
-		return nil, contracts.ErrConflict.Errorf("after is %d, and the import has %d records: send them in order, each once", in.After, a.records)
+	if in.Offset != a.records {
+		return nil, contracts.ErrConflict.Errorf("offset is %d, and the import has %d records: send them in order, each once", in.Offset, a.records)
 	}
 	for i := range in.Records {
 		if a.within(tx, func() { err = a.take(tx, c, &in.Records[i]) }); err != nil {

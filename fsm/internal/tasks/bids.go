@@ -106,13 +106,13 @@ func biddable(tx *store.Tx, c *ops.Call, in *contracts.ListBiddable) (*contracts
 	if err := mayReceive(tx, c, &contracts.ClaimTasks{Types: in.Types}); err != nil {
 		return nil, err
 	}
-	out, after, size := &contracts.Biddable{Tasks: []contracts.Task{}}, int64(start), 0
+	out, after, size := &contracts.Biddable{Items: []contracts.Task{}}, int64(start), 0
 	for range in.Limit {
 		t, opening := nextOpen(tx, in.Types, after)
 		if t == nil {
 			break
 		}
-		if size += t.size(); size > contracts.MaxPageBytes && len(out.Tasks) > 0 {
+		if size += t.size(); size > contracts.MaxPageBytes && len(out.Items) > 0 {
 			break
 		}
 		after = opening
@@ -122,17 +122,19 @@ func biddable(tx *store.Tx, c *ops.Call, in *contracts.ListBiddable) (*contracts
 		}
 		if refused := contracts.AsError(d.checkMember(tx, t.id, in.Member)); refused == nil {
 			task, _ := t.show(tx, c)
-			out.Tasks = append(out.Tasks, task)
+			out.Items = append(out.Items, task)
 		} else if refused.Code == contracts.ErrNotFound {
 			return nil, refused
 		}
 	}
-	if more, _ := nextOpen(tx, in.Types, after); len(out.Tasks) == 0 && more == nil {
+	out.Position = strconv.FormatInt(after, 10)
+	if more, _ := nextOpen(tx, in.Types, after); more != nil {
+		out.Next = out.Position
+	} else if len(out.Items) == 0 {
 		for _, kind := range in.Types {
 			c.WaitOn = append(c.WaitOn, openWaitKey(tx, kind))
 		}
 	}
-	out.Next = strconv.FormatInt(after, 10)
 	return out, nil
 }
 

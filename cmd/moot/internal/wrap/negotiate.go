@@ -15,14 +15,14 @@ import (
 
 // The beginnings of the variables that tell a program of a resource.
 const (
-	unitsPrefix  = "MOOT_RESOURCE_"
-	amountPrefix = "MOOT_AMOUNT_"
+	UnitsPrefix  = "MOOT_RESOURCE_"
+	AmountPrefix = "MOOT_AMOUNT_"
 )
 
 // environment leaves out the units of any task under which the worker itself runs.
 func (w Worker) environment(task contracts.Task, more ...string) []string {
 	env := slices.DeleteFunc(w.Agent.environment(task.Fence), func(entry string) bool {
-		return strings.HasPrefix(entry, unitsPrefix) || strings.HasPrefix(entry, amountPrefix)
+		return strings.HasPrefix(entry, UnitsPrefix) || strings.HasPrefix(entry, AmountPrefix)
 	})
 	env = append(env, RequestVariable+"="+task.Request.RequestID, "MOOT_REQUEST_TYPE="+task.Request.RequestType)
 	return slices.Concat(env, resourcesOf(task), more)
@@ -35,13 +35,13 @@ func resourcesOf(task contracts.Task) (env []string) {
 	}
 	for resource, amount := range task.Needs.Resources {
 		name := contracts.ResourceVariable(resource)
-		env = append(env, amountPrefix+name+"="+strconv.Itoa(amount))
+		env = append(env, AmountPrefix+name+"="+strconv.Itoa(amount))
 		var units []string
 		for _, unit := range task.Units[resource] {
 			units = append(units, strconv.Itoa(unit))
 		}
 		if units != nil {
-			env = append(env, unitsPrefix+name+"="+strings.Join(units, ","))
+			env = append(env, UnitsPrefix+name+"="+strings.Join(units, ","))
 		}
 	}
 	return env
