@@ -149,6 +149,17 @@ func TestOutageIsOneFailureAndOneWarning(t *testing.T) {
 	}
 }
 
+func TestEachLossOfTheMajorityIsLogged(t *testing.T) {
+	s := newSwarm(t, 1, quickElections)
+	leader := s.leader()
+	for range 2 {
+		leader.leading.Load().reign.transport.logger.Warn("failed to contact quorum of nodes, stepping down")
+	}
+	if losses := strings.Count(leader.output.String(), "no majority of voters answers"); losses != 2 {
+		t.Errorf("%d of 2 are logged", losses)
+	}
+}
+
 func TestHandOverPassesADeadVoterBy(t *testing.T) {
 	s := newSwarm(t, 3)
 	old := s.all[0]

@@ -48,7 +48,9 @@ func (l *raftLogger) Info(msg string, args ...any) { l.Debug(msg, args...) }
 
 func (l *raftLogger) Warn(msg string, args ...any) {
 	if msg == "failed to contact quorum of nodes, stepping down" {
-		l.warn("no majority of voters answers: stepping down", "")
+		if !l.life.stopped() {
+			l.out.Warn("no majority of voters answers: stepping down") // at most once for each term
+		}
 		return
 	}
 	l.Debug(msg, args...)

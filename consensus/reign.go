@@ -113,7 +113,7 @@ func (r *reign) noteAnswer(id string, round uint64, req *raft.AppendEntriesReque
 	r.mu.Unlock()
 	p.answered.fire()
 	if returned {
-		r.transport.logger.out.Info("a member answers again", "member", r.transport.logger.name(id))
+		r.transport.logger.out.Info("a member answers again", "member", r.transport.logger.name(id), "id", id)
 	}
 }
 
@@ -144,7 +144,7 @@ func (r *reign) noteSilence(id string, err error) {
 	p.missed = p.missed || away
 	r.mu.Unlock()
 	if note && !r.transport.logger.life.stopped() {
-		r.transport.logger.out.Info("a member is away", "member", r.transport.logger.name(id))
+		r.transport.logger.out.Info("a member is away", "member", r.transport.logger.name(id), "id", id)
 	}
 	if report && r.transport.logger.warn("a member does not answer", id, "error", err) {
 		r.mu.Lock()

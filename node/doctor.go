@@ -39,6 +39,9 @@ func (m *member) diagnose(ctx context.Context, _ *contracts.Empty) (*contracts.D
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if addr := n.outdated.Load(); addr != nil {
+		evidence.Outdated = otherIncarnation(*addr)
+	}
 	leader := m.router.Leader()
 	for _, p := range patients {
 		if p.ID == leader {

@@ -9,7 +9,7 @@ import (
 )
 
 // rejoin is the remedy for a folder that cannot be used again.
-const rejoin = `move the folder away, and join as a new member with "moot join"`
+const rejoin = `move the folder away, and join as a new member with "moot join", or by the node's --peers and --secret-file`
 
 // ErrMustRejoin is in the error of a node that no restart will bring back.
 var ErrMustRejoin = errors.New(rejoin)

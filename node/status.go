@@ -12,6 +12,7 @@ import (
 	"github.com/moot/moot/fsm"
 	"github.com/moot/moot/gossip"
 	"github.com/moot/moot/node/internal/roster"
+	"github.com/moot/moot/node/internal/standing"
 )
 
 // status answers from the node's own state and from gossip, so it needs no quorum.
@@ -40,7 +41,7 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 	for _, peer := range m.pool.Members() {
 		heard[peer.ID] = peer
 	}
-	liveVoters := 0
+	liveVoters, cutOffVoters := 0, 0
 	var live []gossip.Member
 	for _, listed := range m.everyone(heard) {
 		peer := heard[listed.ID]
@@ -58,7 +59,9 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 		}
 		if voters[listed.ID] {
 			if member.Role = contracts.MemberVoter; member.Alive {
-				liveVoters++
+				if liveVoters++; standing.CutOff(peer.Digest) {
+					cutOffVoters++
+				}
 			} else {
 				problem(`the voter %q does not answer: start it, or "moot remove" it if it is gone for good`, listed.Name)
 			}
@@ -79,14 +82,14 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 	})
 
 	quorum := len(voters)/2 + 1
-	status.FailuresTolerated = max(liveVoters-quorum, 0)
+	status.FailuresTolerated = max(liveVoters-cutOffVoters-quorum, 0)
 	switch {
 	case len(voters) == 0:
 		problem("this node has not heard from a leader yet: check that the members can reach it at %s", n.advertised)
 	case liveVoters < quorum:
 		problem("no quorum: this node reaches %d of %d voters, and writes need %d: start the others, or mend the network; if they are lost for good, see \"moot recover --help\"", liveVoters, len(voters), quorum)
 	case raft.Leader == "":
-		problem("there is no leader just now: an election should end within seconds")
+		problem(`there is no leader just now: an election should end within seconds; if it does not, run "moot doctor"`)
 	case len(voters)%2 == 0:
 		problem("%d voters survive no more failures than %d: join another node", len(voters), len(voters)-1)
 	}

@@ -109,6 +109,12 @@ moot join INVITE --data /tmp/second --http 127.0.0.1:7410 --cluster 127.0.0.1:74
 		if strings.TrimSpace(flags.Invite) == "" {
 			return invalid(`the invite is missing: run "moot invite" on a member, and paste the line that it prints`)
 		}
+		// The machine's settings may be those with which the swarm was founded.
+		for name, file := range map[string]*string{"secret-file": &flags.secretFile, "owner-token-file": &flags.ownerTokenFile} {
+			if !cmd.Flag(name).Changed {
+				*file = ""
+			}
+		}
 		return a.runNode(&flags)
 	}
 	return cmd

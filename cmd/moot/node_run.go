@@ -10,6 +10,7 @@ import (
 	"github.com/moot/moot"
 	"github.com/moot/moot/cmd/moot/internal/headroom"
 	"github.com/moot/moot/cmd/moot/internal/service"
+	"github.com/moot/moot/contracts"
 )
 
 // nodeRun is one run of a node, from its start to its last words.
@@ -54,7 +55,7 @@ func (r nodeRun) serve(flags *nodeFlags) (err error) {
 	watchers.Go(func() { systemd.Follow(watching, node) })
 	watchers.Go(func() {
 		if node.Ready(watching) == nil {
-			r.sayReady(node, cfg.DataDir)
+			r.sayReady(watching, node, cfg.DataDir)
 		}
 	})
 	for running := true; running; {
@@ -88,19 +89,29 @@ func (r nodeRun) sayRunning(node *moot.Node) {
 	r.screen.Fields("  API", node.URL(), "  cluster", node.ClusterAddr(), "  data", node.DataDir())
 }
 
-func (r nodeRun) sayReady(node *moot.Node, givenDir string) {
+func (r nodeRun) sayReady(ctx context.Context, node *moot.Node, givenDir string) {
 	var data string
 	if givenDir != "" {
 		data = " --data " + shellWord(node.DataDir())
 	}
-	switch _, err := node.OwnerToken(); {
+	switch {
 	case r.unattended:
 		r.log.Info("the node is ready")
-	case err != nil:
+	case !hasOwnerToken(ctx, node):
 		r.screen.Line(`Ready. To call it from this machine, give a token to "moot login%s".`, data)
 	default:
 		r.screen.Line(`Ready. The owner's token is in %s. Try "moot status%s".`, filepath.Join(node.DataDir(), "owner.token"), data)
 	}
+}
+
+// hasOwnerToken is false also if the token in the folder was replaced on another member.
+func hasOwnerToken(ctx context.Context, node *moot.Node) bool {
+	token, err := node.OwnerToken()
+	if err != nil {
+		return false
+	}
+	_, err = node.As(token).Call(ctx, contracts.Call{Op: contracts.SwarmCA.Name()})
+	return !errors.Is(err, contracts.ErrUnauthenticated)
 }
 
 func (r nodeRun) sayStopped(left bool) {

@@ -161,7 +161,8 @@ func (a *app) showIncarnation(done string, made moot.Incarnation) error {
 			a.screen.Line("The folder as it was is in %s: delete that once all is well.", made.Kept)
 		}
 		a.screen.Line("The owner has a new token, in %s.", filepath.Join(made.DataDir, "owner.token"))
-		a.screen.Line(`Stop all members from before, run "moot node --data %s", and add nodes with "moot invite".`, shellWord(made.DataDir))
+		a.screen.Line(`Stop all members from before, and run "moot node --data %s" with this machine's usual settings.`, shellWord(made.DataDir))
+		a.screen.Line(`Then the others join with empty folders: by their --peers and --secret-file, or by "moot invite".`)
 	})
 }
 

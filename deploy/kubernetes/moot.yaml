@@ -1,5 +1,5 @@
 # Three nodes, for Kubernetes 1.30 or later. Set the image, and make the secret first:
-#   moot keygen > swarm.secret && kubectl create secret generic moot --from-file swarm.secret
+#   (umask 077; moot keygen > swarm.secret) && kubectl create secret generic moot --from-file swarm.secret
 apiVersion: v1
 kind: Service
 metadata:

@@ -1,7 +1,7 @@
 # Scrapes one swarm. Put two files beside this one:
 #
 #   moot ca > moot-ca.pem
-#   moot token create --only metrics.read > moot.token
+#   (umask 077; moot token create --only metrics.read > moot.token)
 #
 # For another swarm, add a job whose name also starts with "moot".
 global:

@@ -116,6 +116,10 @@ func TestPeersFoundOneSwarmOnlyOnceAllAreThere(t *testing.T) {
 		}
 		return nil
 	})
+	doctor := harness.Run(t, nil, "doctor", "--data", s.Nodes[0].Dir)
+	if doctor.Wait(); !strings.Contains(doctor.Output(), "no answer yet from") || strings.Contains(doctor.Output(), "about:blank") {
+		t.Errorf("the doctor says:\n%s", doctor.Output())
+	}
 	s.Nodes[2].Launch(flags...)
 	s.Nodes[2].AwaitReady()
 	s.Token = s.Nodes[2].OwnerToken()

@@ -97,6 +97,9 @@ func TestAMinorityRefusesWritesAndStillSaysWhatIsWrong(t *testing.T) {
 	}
 	others[0].Start()
 	has(t, s.Client(), "k", "1")
+	if claims := leader.Metric(`moot_calls_total{code="no_quorum",op="task.claim"}`); claims > 0 {
+		t.Errorf("%v claims of the built-in agents count as calls that failed", claims)
+	}
 }
 
 func TestMetricsNameDomainsOnlyToTheirToken(t *testing.T) {

@@ -68,12 +68,21 @@ func TestTheBestSurvivorRecoversAllAndTheOldNodesAreToldWhyTheyAreOut(t *testing
 	if status := must(c.SwarmStatus(t.Context(), contracts.GetStatus{}))(t); len(status.Members) != 1 || status.Leader != best.Name || behind.Ready() == nil {
 		t.Errorf("%+v", status)
 	}
+	doctor := harness.Run(t, []string{"MOOT_TOKEN=" + s.Token}, "doctor", "--addr", behind.URL())
+	if doctor.Wait(); !strings.Contains(doctor.Output(), "another incarnation") || strings.Contains(doctor.Output(), "moot recover") {
+		t.Errorf("the doctor says:\n%s", doctor.Output())
+	}
 	behind.Kill()
 	invite := s.Invite(contracts.CreateInvite{}).Invite
 	behind.Launch("join", invite).Fails("before and after a restore or recovery")
+	// A founder's settings are no obstacle to an invite, unless they are typed beside it.
+	secret, settings := filepath.Join(t.TempDir(), "secret"), filepath.Join(t.TempDir(), "moot.toml")
+	write(t, secret, []byte(moot.NewSecret()))
+	write(t, settings, fmt.Appendf(nil, "secret-file = %q\npeers = [%q, %q, %q]\n", secret, best.Cluster, behind.Cluster, lost.Cluster))
 	for _, n := range []*harness.Node{behind, lost} {
 		n.Dir += "-new"
-		n.Launch("join", invite)
+		n.Launch("join", invite, "--secret-file", secret).Fails("leave out --secret-file")
+		n.Launch("join", invite, "--config", settings)
 	}
 	s.AwaitVoters(3)
 	s.AwaitEqualStates()
@@ -143,6 +152,9 @@ func TestWhoeverHoldsAMembersFolderReplacesTheOwnersToken(t *testing.T) {
 		replica.Kill()
 	}
 	must(s.ClientAs(agent).AccountWhoami(ctx, contracts.Whoami{}))(t)
+	leader.Stop()
+	leader.Start()
+	awaitRecord(t, leader.Process, `Ready. To call it from this machine, give a token to "moot login`)
 	leader.Stop()
 	harness.Run(t, nil, "token", "replace-owner", "--data", replica.Dir).Fails("start the swarm")
 	harness.Run(t, nil, "token", "replace-owner", "--data", t.TempDir()).Fails("holds no node")

@@ -103,3 +103,22 @@ func TestANodeLearnsFromGossipThatItIsCutOffAndBehind(t *testing.T) {
 	leader.Kill()
 	says("members", n, "not answering", "cut off from most voters: it reaches 0 of the 1 other members")
 }
+
+func TestAVoterThatIsCutOffIsNotCountedOn(t *testing.T) {
+	t.Parallel()
+	s := harness.Start(t, 2)
+	leader, invite, n := s.Nodes[0], s.Invite(contracts.CreateInvite{}), s.NewNode()
+	g := newGateway(t, n.Cluster)
+	shut := g.open(t)
+	n.Launch("join", invite.Invite, "--advertise", g.addr)
+	n.AwaitReady()
+	leader.AwaitMetric("moot_failures_tolerated", 1)
+
+	shut()
+	put(t, s.Client(leader), "k", "1") // so that the node is behind, and wins no election
+	for _, each := range s.Nodes {
+		each.AwaitMetric("moot_failures_tolerated", 0)
+	}
+	defer g.open(t)()
+	leader.AwaitMetric("moot_failures_tolerated", 1)
+}

@@ -133,7 +133,8 @@ func (b *batch) finish(p *prepared, took time.Duration) {
 		took = 0
 	}
 	b.answered += len(p.reply.Output)
-	if !b.builtin || !p.parks() {
+	// A built-in agent waits and claims all the time, also while nobody uses the swarm.
+	if !b.builtin || !p.parks() && p.op != contracts.TaskClaim.Operation {
 		b.door.Metrics.Call(p.op, code, took)
 		p.reply.TraceParent = p.span.ID
 		p.span.End(code)

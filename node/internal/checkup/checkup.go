@@ -50,6 +50,8 @@ type Swarm struct {
 	Members []Member // by name
 	// Leader is a name. NoWrites is why the asking node could not serve a write.
 	Leader, NoWrites string
+	// Outdated tells of another incarnation that the asking node has met, and what to do.
+	Outdated string
 	// Disputes tell of members whose states differ, and what to do.
 	Disputes []string
 	// MaxSkew is the difference of clocks at which a leader stops its timers.

@@ -1,18 +1,23 @@
 package checkup
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 func (j *judge) quorum() string {
 	voters, live := 0, 0
 	for _, m := range j.Members {
 		if m.Voter {
-			if voters++; m.Report != nil || m.Gossips {
+			if voters++; (m.Report != nil || m.Gossips) && !j.shutToLeader(m) {
 				live++
 			}
 		}
 	}
 	needed := voters/2 + 1
 	switch {
+	case j.NoWrites != "" && j.Outdated != "":
+		j.fault("", j.Outdated, "do that, and do not recover this node: it would found yet another incarnation")
 	case voters == 0:
 		j.fault("", "this node has not heard from a leader yet", "mend what is reported under ports, so that the leader can reach it")
 	case j.NoWrites != "" && live < needed:
@@ -27,6 +32,12 @@ func (j *judge) quorum() string {
 		j.warn("", fmt.Sprintf("%d voters survive no more failures than %d", voters, voters-1), `join another node: "moot invite" prints how`)
 	}
 	return fmt.Sprintf("%q leads, %d of %d voters answer, and %d may fail", j.Leader, live, voters, max(live-needed, 0))
+}
+
+// shutToLeader reports that the leader cannot send m the log.
+func (j *judge) shutToLeader(m Member) bool {
+	at := slices.IndexFunc(j.examined, func(other Member) bool { return other.Name == j.Leader })
+	return at >= 0 && j.examined[at].Report.TCP[m.ID] != ""
 }
 
 func (j *judge) versions() string {

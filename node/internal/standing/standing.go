@@ -43,6 +43,9 @@ func (w *Watch) Look(now time.Time, own gossip.Digest, others []gossip.Member) (
 	return own.Applied < w.goal && now.Sub(w.goalAt) > patience, cutOff
 }
 
+// CutOff reports that a member gossips, but takes no part in writes.
+func CutOff(d gossip.Digest) bool { return d.CutOff && d.Leader == "" }
+
 // Words says how a live member stands among all that are, itself included.
 // trouble is false if there is nothing to mend.
 func Words(m gossip.Member, live []gossip.Member) (words string, trouble bool) {
@@ -58,9 +61,9 @@ func Words(m gossip.Member, live []gossip.Member) (words string, trouble bool) {
 	own := m.Digest
 	var faults []string
 	switch {
-	case own.CutOff && own.Leader == "" && leader.ID != "":
+	case CutOff(own) && leader.ID != "":
 		faults = append(faults, fmt.Sprintf("cut off from %q, which leads in term %d", leader.Name, leader.Digest.Term))
-	case own.CutOff && own.Leader == "":
+	case CutOff(own):
 		faults = append(faults, "cut off from the leader that others hear")
 	}
 	if own.Behind && own.Applied < ahead.Digest.Applied {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,11 +17,12 @@ import (
 	"time"
 
 	"github.com/moot/moot/client"
+	"github.com/moot/moot/contracts"
 )
 
 const (
 	knockLimit   = 3 * time.Second
-	maxKnockText = 512
+	maxKnockText = 4096
 )
 
 // Silence is why an address leads to no node that serves, and what to do.
@@ -66,6 +68,10 @@ func knock(ctx context.Context, caller *http.Client, addr string) Silence {
 	case http.StatusOK:
 		return Silence{}
 	case http.StatusServiceUnavailable:
+		var problem contracts.Error
+		if json.Unmarshal(body, &problem) == nil && problem.Detail != "" {
+			says = problem.Detail
+		}
 		return Silence{fmt.Sprintf("the node at %s is not ready: %s", addr, says),
 			"start the other members, and let TCP and UDP through between their cluster ports; then run this again"}
 	}
