@@ -19,7 +19,8 @@ type board struct {
 }
 
 func newBoard(uid, title, description string) *board {
-	return &board{DashboardBuilder: dashboard.NewDashboardBuilder(title).Uid(uid).Description(description).Tags([]string{"moot"}).
+	classic := dashboard.NewDashboardBuilder(title) //nolint:staticcheck // Grafana before 12 cannot read the newer format
+	return &board{DashboardBuilder: classic.Uid(uid).Description(description).Tags([]string{"moot"}).
 		Time("now-1h", "now").Refresh("30s").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Link(dashboard.NewDashboardLinkBuilder("moot").Type(dashboard.DashboardLinkTypeDashboards).Tags([]string{"moot"}).IncludeVars(true).KeepTime(true)).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).
