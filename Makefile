@@ -23,12 +23,13 @@ PACKAGES = -p 3 ./test/cluster ./...
 test:
 	go test -vet=off $(PACKAGES)
 
-# The race detector needs a C compiler. -short makes the
-# property tests, which have one goroutine, draw fewer cases than in make test.
-# The stories of the state machine have one too, and run only there.
-RACE_PACKAGES ?= $(PACKAGES)
+# The race detector needs a C compiler, and is slow. So it leaves to make test what
+# does one thing at a time, and -short makes the property tests draw fewer cases.
+SERIAL_PACKAGES = test/rules|deploy/packages|proof|internal/(exact|tabular)|node/internal/samples|agents/internal/(definitions|ingest|interpreter|wording)
+SERIAL_TESTS = TestStories|TestEveryOperationAnswersEveryCallerAsWrittenHere
+RACE_PACKAGES ?= -p 3 ./test/cluster $$(go list ./... | grep -Ev '/moot/($(SERIAL_PACKAGES))$$')
 race:
-	CGO_ENABLED=1 MOOT_TEST_RACE=1 go test -race -vet=off -short -skip '^TestStories$$' -timeout 15m $(RACE_PACKAGES)
+	CGO_ENABLED=1 MOOT_TEST_RACE=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -short -skip '^($(SERIAL_TESTS))$$' -timeout 15m $(RACE_PACKAGES)
 
 # The console in Chromium, which is found on PATH or named in CHROMIUM.
 browser:
