@@ -130,11 +130,11 @@ func (s *swarm) command(who, name, input string) Command {
 // judged gives a command the leader's verdict, with this fault or none.
 func (s *swarm) judged(c Command, fault string) Command {
 	s.t.Helper()
-	q := s.m.Ask(c, s.now)
-	if q == nil {
+	if q := s.m.Ask(c, s.now); q != nil {
+		c.Verdict = Verdict{Basis: q.Basis, Fault: fault}
+	} else {
 		s.t.Fatalf("the leader has no question about this call")
 	}
-	c.Verdict = Verdict{Basis: q.Basis, Fault: fault}
 	return c
 }
 
