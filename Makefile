@@ -1,6 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: build install demo dist test race browser npm dist-test examples monitoring dashboards faults deployments fuzz lint bench
+.PHONY: build install demo dist test race race-all browser npm dist-test examples monitoring dashboards faults deployments fuzz lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -23,13 +23,19 @@ PACKAGES = -p 3 ./test/cluster ./...
 test:
 	go test -vet=off $(PACKAGES)
 
-# The race detector needs a C compiler, and is slow. So it leaves to make test what
-# does one thing at a time, and -short makes the property tests draw fewer cases.
-SERIAL_PACKAGES = test/rules|deploy/packages|proof|internal/(exact|tabular)|node/internal/samples|agents/internal/(definitions|ingest|interpreter|wording)
-SERIAL_TESTS = TestStories|TestEveryOperationAnswersEveryCallerAsWrittenHere
-RACE_PACKAGES ?= -p 3 ./test/cluster $$(go list ./... | grep -Ev '/moot/($(SERIAL_PACKAGES))$$')
+# The race detector needs a C compiler, and is slow. So race leaves to make test the
+# packages that do one thing at a time, and -short leaves out the bulkiest tests.
+# race-all leaves out nothing.
+RACE = CGO_ENABLED=1 MOOT_TEST_RACE=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off
+SERIAL_PACKAGES = fsm|proof|deploy/packages|test/(rules|accuracy/score|faults/invariants)|node/internal/samples|$\
+	internal/(exact|tabular|questions|console/internal/(asking|chart|evaluations|govern|graph.*|knowledge|safecsv|work))|$\
+	agents/internal/(definitions|ingest|interpreter|wording)
 race:
-	CGO_ENABLED=1 MOOT_TEST_RACE=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -short -skip '^($(SERIAL_TESTS))$$' -timeout 15m $(RACE_PACKAGES)
+	$(RACE) -short -timeout 15m -p 3 ./test/cluster $$(go list ./... | grep -Ev '/moot/($(SERIAL_PACKAGES))$$')
+	$(RACE) -run TestReadsSeeWholeEntries ./fsm
+
+race-all:
+	$(RACE) -timeout 1h $(PACKAGES)
 
 # The console in Chromium, which is found on PATH or named in CHROMIUM.
 browser:

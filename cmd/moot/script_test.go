@@ -23,8 +23,15 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"moot": main}
 // TestScripts runs testdata/*.txtar against real node processes. The
 // environment keeps each off the default ports and the user's own folders.
 func TestScripts(t *testing.T) {
+	dir, files := "testdata", []string(nil)
+	if testing.Short() { // only the commands that do several things at once
+		dir = ""
+		for _, name := range []string{"approval_run", "each", "events", "lock_run", "mcp", "resources", "service", "work"} {
+			files = append(files, filepath.Join("testdata", name+".txtar"))
+		}
+	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Dir: dir, Files: files, RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, "HOME="+home, "XDG_STATE_HOME="+home+"/state", "XDG_CONFIG_HOME="+home+"/config",

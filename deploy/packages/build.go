@@ -21,10 +21,11 @@ type program struct{ binary, notices []byte }
 type builder struct{ version, dir string }
 
 // goFor overrules the settings that would make the result depend on who builds it.
+// A release has no debugging data, so compiling goes without.
 func goFor(t target, args ...string) *exec.Cmd {
 	cmd := exec.Command("go", args...)
 	cmd.Env = append(os.Environ(), "GOOS="+t.os, "GOARCH="+t.arch, "GOAMD64=v1", "GOARM64=v8.0",
-		"CGO_ENABLED=0", "GOWORK=off", "GOFIPS140=off", "GOFLAGS=-trimpath -buildvcs=false")
+		"CGO_ENABLED=0", "GOWORK=off", "GOFIPS140=off", "GOFLAGS=-trimpath -buildvcs=false -gcflags=all=-dwarf=false")
 	return cmd
 }
 

@@ -54,6 +54,7 @@ func TestRacingClaimsHaveOneWinnerAndAStaleFenceIsRefused(t *testing.T) {
 }
 
 func TestEachRowHasOneResultThoughTheLeaderIsKilled(t *testing.T) {
+	harness.Bulky(t)
 	t.Parallel()
 	const rows = 300
 	s := harness.Start(t, 3)

@@ -39,7 +39,7 @@ func publish(t *testing.T) []string {
 	run(t, checkout, nil, "go", "list", "-deps", "./cmd/moot")
 	downloads := filepath.Join(strings.TrimSpace(run(t, checkout, nil, "go", "env", "GOMODCACHE")), "cache", "download")
 	return append(git, "GOPROXY=file://"+downloads, "GONOPROXY="+module, "GOVCS="+module+":git,*:off", "GOSUMDB=off",
-		"GOMODCACHE="+t.TempDir(), "GOFLAGS=-trimpath -modcacherw -buildvcs=false "+unoptimized, "CGO_ENABLED=0", "GOWORK=off", "GOTOOLCHAIN=local")
+		"GOMODCACHE="+t.TempDir(), "GOFLAGS=-trimpath -modcacherw -buildvcs=false -gcflags=all=-dwarf=false "+unoptimized, "CGO_ENABLED=0", "GOWORK=off", "GOTOOLCHAIN=local")
 }
 
 // buildOutside makes a module of a program in testdata, and gives its folder and the modules that it links.
