@@ -1,6 +1,6 @@
 # Only Go and make are needed.
 
-.PHONY: build install demo dist test race race-all browser npm dist-test examples monitoring dashboards faults deployments fuzz lint bench
+.PHONY: build install demo dist test race race-swarms race-packages race-all browser npm dist-test examples monitoring dashboards faults deployments fuzz lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/moot ./cmd/moot
@@ -23,15 +23,18 @@ PACKAGES = -p 3 ./test/cluster ./...
 test:
 	go test -vet=off $(PACKAGES)
 
-# The race detector needs a C compiler, and is slow. So race leaves to make test the
-# packages that do one thing at a time, and -short leaves out the bulkiest tests.
-# race-all leaves out nothing.
+# The race detector needs a C compiler, and is slow. So race takes the packages that
+# do several things at once, and the swarms' tests that do so most. race-all takes all.
 RACE = CGO_ENABLED=1 MOOT_TEST_RACE=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off
-SERIAL_PACKAGES = fsm|proof|deploy/packages|test/(rules|accuracy/score|faults/invariants)|node/internal/samples|$\
-	internal/(exact|tabular|questions|console/internal/(asking|chart|evaluations|govern|graph.*|knowledge|safecsv|work))|$\
-	agents/internal/(definitions|ingest|interpreter|wording)
-race:
-	$(RACE) -short -timeout 15m -p 3 ./test/cluster $$(go list ./... | grep -Ev '/moot/($(SERIAL_PACKAGES))$$')
+race: race-swarms race-packages
+
+race-swarms:
+	$(RACE) ./test/cluster -run 'TestRac|RollingRestart|WaitingCalls|ALockGoes|EventStreams|TestWebhooks|GossipKey|GrowthToFive|LateJoiner|AQuestionSurvives|AWriteRetried|ABackupThrough|FiveMembersVote|MCPOnStdio'
+
+race-packages:
+	$(RACE) -short -skip 'TestTheShowcase|TestTheManual|TestTheNames' . ./client ./contracts ./consensus/... ./gossip ./fsm/internal/store \
+		./agents ./agents/internal/catalog ./agents/internal/dialogue ./cmd/moot ./cmd/moot/internal/headroom ./cmd/moot/internal/service \
+		./internal/api/... ./internal/console/internal/site $$(go list ./node/... | grep -Ev '/(samples|schemas)$$')
 	$(RACE) -run TestReadsSeeWholeEntries ./fsm
 
 race-all:

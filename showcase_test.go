@@ -10,11 +10,9 @@ import (
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/internal/showcase"
-	"github.com/moot/moot/test/harness"
 )
 
 func TestTheShowcase(t *testing.T) {
-	harness.Bulky(t)
 	node := start(t, local(t))
 	c := owner(t, node)
 	shop := must(showcase.Fill(t.Context(), c, func(token string) (*client.Client, error) { return client.New(node.As(token), ""), nil }))(t)

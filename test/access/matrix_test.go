@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/test/harness"
 )
 
 // statuses has what each operation answers to, in this order: a server admin with no
@@ -350,7 +349,6 @@ func (u user) ask() contracts.Approval {
 }
 
 func TestEveryOperationAnswersEveryCallerAsWrittenHere(t *testing.T) {
-	harness.Bulky(t)
 	c := newCast(t)
 	narrowed := c.owner.as("a narrowed token", c.owner.do("token.create", `{"only": ["state.get:nothing"]}`).Token)
 	link := c.owner.as("a link", secretOf(c.owner.do("signin.create", "").Link))

@@ -12,7 +12,6 @@ import (
 	"github.com/moot/moot/client"
 	"github.com/moot/moot/contracts"
 	"github.com/moot/moot/proof"
-	"github.com/moot/moot/test/harness"
 )
 
 var (
@@ -128,7 +127,6 @@ func (u user) search(names []string, fit func(*contracts.Operation) bool) string
 }
 
 func TestEvidenceAndOtherDataTypesShowByNoRoute(t *testing.T) {
-	harness.Bulky(t)
 	node := start(t, "")
 	owner := ownerOf(t, node)
 	join := func(name, role, types string) user {

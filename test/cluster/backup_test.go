@@ -155,7 +155,6 @@ func TestARestoreDoneTwiceFromOneBackupGivesNoFenceOrVersionTwice(t *testing.T) 
 }
 
 func TestOnlyAServerAdminGetsABackupAndOnlyWhileTheTokenLasts(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	ctx, s := t.Context(), harness.Start(t, 1)
 	n, c, dir := s.Nodes[0], s.Client(), t.TempDir()

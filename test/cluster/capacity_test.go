@@ -145,7 +145,6 @@ func (s gpuSwarm) winnerIsKilled(t *testing.T) {
 }
 
 func TestTheExampleSharesGPUs(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	ctx, stop := context.WithTimeout(t.Context(), 2*harness.Patience)
 	defer stop()

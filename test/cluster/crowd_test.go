@@ -11,7 +11,6 @@ import (
 
 // It runs alone, since it has as many processes as a small machine can carry.
 func TestTwentyFiveNodesJoinAndTenDie(t *testing.T) {
-	harness.Bulky(t)
 	s := harness.Start(t, 1)
 	stillThere, invite := keepsakes(t, s), s.Invite(contracts.CreateInvite{})
 	for range 24 {

@@ -75,7 +75,6 @@ func outgrowTheLog(t *testing.T, s *harness.Swarm, n *harness.Node) {
 }
 
 func TestADamagedSnapshotIsNeverSent(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	s := harness.Start(t, 1)
 	first, value := s.Nodes[0], harness.Noise(4096)
@@ -93,7 +92,6 @@ func TestADamagedSnapshotIsNeverSent(t *testing.T) {
 }
 
 func TestANodeIsKilledWhileItInstallsASnapshot(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	s := harness.Start(t, 1)
 	value := harness.Noise(4096)

@@ -103,7 +103,6 @@ func TestAnAlteredLeaderIsDisputedThenOutvotedAndStaysOut(t *testing.T) {
 }
 
 func TestUnderLoadAnAlteredReplicaStopsAndOneThatLagsDoesNot(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	s := harness.Start(t, 1)
 	altered, lagging := s.Join("--replica"), s.Join("--replica")

@@ -13,7 +13,6 @@ import (
 )
 
 func TestTwentyTriggersRunAnEvaluationOnceThoughItsNodeDies(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	const triggers, questions = 20, 200
 	s := harness.Start(t, 3)

@@ -17,7 +17,6 @@ import (
 )
 
 func TestADomainLearnsAsTheManualSays(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	s := harness.Start(t, 3)
 	follow(t, s, "../../docs/learning.md")

@@ -28,7 +28,6 @@ func deafen(t testing.TB, s *harness.Swarm, listeners int) {
 }
 
 func TestAThousandListenersThatNeverReadAreDroppedAndOthersGoOn(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	s := harness.Start(t, 1)
 	deafen(t, s, 1000)

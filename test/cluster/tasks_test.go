@@ -54,7 +54,6 @@ func TestRacingClaimsHaveOneWinnerAndAStaleFenceIsRefused(t *testing.T) {
 }
 
 func TestEachRowHasOneResultThoughTheLeaderIsKilled(t *testing.T) {
-	harness.Bulky(t)
 	t.Parallel()
 	const rows = 300
 	s := harness.Start(t, 3)

@@ -179,14 +179,6 @@ func (s *Swarm) AwaitEqualStates() {
 	})
 }
 
-// Bulky leaves a test out of a run with -short, as it costs much CPU time.
-func Bulky(t testing.TB) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("it is too bulky for -short")
-	}
-}
-
 // Eventually waits until check passes, and fails the test with its last error.
 func Eventually(t testing.TB, what string, check func() error) {
 	t.Helper()
