@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/moot/moot/contracts"
-	"github.com/moot/moot/gossip"
 	"github.com/moot/moot/node/internal/checkup"
 )
 
@@ -59,11 +58,8 @@ func (m *member) diagnose(ctx context.Context, _ *contracts.Empty) (*contracts.D
 }
 
 func (m *member) patients() (patients []*patient) {
-	heard, voters := map[string]gossip.Member{}, m.voters()
-	for _, peer := range m.pool.Members() {
-		heard[peer.ID] = peer
-	}
-	for _, listed := range m.everyone(heard) {
+	voters := m.voters()
+	for _, listed := range m.everyone(m.heardByID()) {
 		patients = append(patients, &patient{
 			Member: checkup.Member{ID: listed.ID, Name: listed.Name, Addr: m.addressOf(listed.ID), Voter: voters[listed.ID]}, via: listed.ID,
 		})

@@ -37,10 +37,7 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 	problem := func(format string, args ...any) {
 		status.Problems = append(status.Problems, fmt.Sprintf(format, args...))
 	}
-	heard := map[string]gossip.Member{}
-	for _, peer := range m.pool.Members() {
-		heard[peer.ID] = peer
-	}
+	heard := m.heardByID()
 	liveVoters, cutOffVoters := 0, 0
 	var live []gossip.Member
 	for _, listed := range m.everyone(heard) {
@@ -104,6 +101,14 @@ func (m *member) survey(asked time.Time) *contracts.Status {
 		problem("%v", d.problem(n.Name()))
 	}
 	return status
+}
+
+func (m *member) heardByID() map[string]gossip.Member {
+	heard := map[string]gossip.Member{}
+	for _, peer := range m.pool.Members() {
+		heard[peer.ID] = peer
+	}
+	return heard
 }
 
 // everyone is the roster, and any node that this one's copy of it lacks yet.

@@ -67,14 +67,22 @@ func newGateway(t *testing.T, target string) *gateway {
 	return g
 }
 
+// joinBehindGateway adds a node that the others reach through a gateway, which is open until shut.
+func joinBehindGateway(t *testing.T, s *harness.Swarm) (n *harness.Node, g *gateway, shut func()) {
+	invite := s.Invite(contracts.CreateInvite{})
+	n = s.NewNode()
+	g = newGateway(t, n.Cluster)
+	shut = g.open(t)
+	n.Launch("join", invite.Invite, "--advertise", g.addr)
+	n.AwaitReady()
+	return n, g, shut
+}
+
 func TestANodeLearnsFromGossipThatItIsCutOffAndBehind(t *testing.T) {
 	t.Parallel()
 	s := harness.Start(t, 1)
-	leader, invite, n := s.Nodes[0], s.Invite(contracts.CreateInvite{}), s.NewNode()
-	g := newGateway(t, n.Cluster)
-	shut := g.open(t)
-	n.Launch("join", invite.Invite, "--advertise", g.addr)
-	n.AwaitReady()
+	leader := s.Nodes[0]
+	n, g, shut := joinBehindGateway(t, s)
 	says := func(command string, at *harness.Node, words ...string) {
 		t.Helper()
 		harness.Eventually(t, strings.Join(words, "; "), func() error {
@@ -107,11 +115,8 @@ func TestANodeLearnsFromGossipThatItIsCutOffAndBehind(t *testing.T) {
 func TestAVoterThatIsCutOffIsNotCountedOn(t *testing.T) {
 	t.Parallel()
 	s := harness.Start(t, 2)
-	leader, invite, n := s.Nodes[0], s.Invite(contracts.CreateInvite{}), s.NewNode()
-	g := newGateway(t, n.Cluster)
-	shut := g.open(t)
-	n.Launch("join", invite.Invite, "--advertise", g.addr)
-	n.AwaitReady()
+	leader := s.Nodes[0]
+	_, g, shut := joinBehindGateway(t, s)
 	leader.AwaitMetric("moot_failures_tolerated", 1)
 
 	shut()
